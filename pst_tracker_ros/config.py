@@ -1,0 +1,66 @@
+"""Every setting. The ROS parameters, the command line, the YAML and the docs all come from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
+from typing import Any
+
+from .errors import ConfigError
+from .settings import Setting, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """Times are in seconds. A wrong value raises a ConfigError that names the setting."""
+
+    # The method
+    method: str = setting("pst", "The appearance model and its recipe.", choices=("pst", "pst-paper", "dlr"))
+    backbone: str = setting("mobilenetv3", "mobilenetv3, resnet18, or the path of your own ONNX trunk.")
+    weights: str = setting("", "A folder that holds the backbone's weights. Empty: the user's cache.")
+    device: str = setting("cpu", "Where the backbone runs.", choices=("cpu", "cuda"))
+    threads: int = setting(1, "The size of every thread pool: targets, OpenCV and BLAS.", 1, 256)
+    seed: int = setting(0, "Seeds every random draw.", 0, 2**31 - 1)
+
+    # Detections
+    classes: tuple[str, ...] = setting((), "The classes to follow. Empty: all.", live=True)
+    start_score: float = setting(0.8, "A detection this confident starts a track.", 0, 1, live=True)
+    detector_width: int = setting(0, "Width of the picture that the boxes refer to. 0: the image's.", 0, 32000)
+    detector_height: int = setting(0, "Height of the picture that the boxes refer to. 0: the image's.", 0, 32000)
+    detector_letterbox: bool = setting(False, "The detector's picture keeps the aspect, centred between bars.")
+    stamp_tolerance: float = setting(0.05, "How far a detection's stamp may be from its frame's.", 0, 10, live=True)
+
+    # Blindness
+    frozen_timeout: float = setting(
+        1.0, "A picture unchanged for this long is unusable. 0: never, for simulators.", 0, 3600, live=True
+    )
+    detector_timeout: float = setting(
+        2.0, "With no track and no detections for this long, the road is not known to be clear.", 0, 3600, live=True
+    )
+
+    # The camera and the node
+    image_bits: int = setting(16, "Bits in use in a 16-bit image, such as 10 or 12.", 8, 16, live=True)
+    transport: str = setting("raw", "Node: read image, or image/compressed.", choices=("raw", "compressed"))
+    autostart: bool = setting(True, "Node: configure and activate without a lifecycle manager.")
+
+    def __post_init__(self) -> None:
+        for entry in SETTINGS.values():
+            object.__setattr__(self, entry.name, entry.checked(getattr(self, entry.name)))
+        if bool(self.detector_width) != bool(self.detector_height):
+            raise ConfigError(
+                "settings 'detector_width' and 'detector_height' must both be set or both be 0, "
+                f"not {self.detector_width} and {self.detector_height}"
+            )
+
+    def updated(self, values: Mapping[str, Any]) -> "Config":
+        """A copy with these settings changed. A misspelt name is an error that suggests the right one."""
+        for name in values:
+            if name not in SETTINGS:
+                near = get_close_matches(str(name), SETTINGS, n=1)
+                hint = f"; did you mean '{near[0]}'?" if near else ""
+                raise ConfigError(f"there is no setting '{name}'{hint}")
+        return replace(self, **values)
+
+
+SETTINGS: Mapping[str, Setting] = {
+    entry.name: Setting(entry.name, entry.default, **entry.metadata) for entry in fields(Config)
+}

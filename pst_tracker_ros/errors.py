@@ -1,0 +1,17 @@
+"""The errors that this package raises on purpose. Each message names the cause."""
+
+
+class TrackerError(Exception):
+    """Something that the user can mend. Commands print it without a traceback."""
+
+
+class ConfigError(TrackerError, ValueError):
+    """A setting is unknown, of the wrong type or out of range."""
+
+
+class InputError(TrackerError, ValueError):
+    """An image, a stamp, a message or a file cannot be used."""
+
+
+class WeightsError(TrackerError):
+    """The backbone's weights are missing or do not fit."""

@@ -1,0 +1,1 @@
+"""The Tracker: a track's life, association, motion, looming and frame history."""
