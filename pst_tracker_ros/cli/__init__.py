@@ -1,0 +1,1 @@
+"""The `pst-tracker` command. Its modules import NumPy and OpenCV only once a command runs."""

@@ -1,0 +1,48 @@
+"""The entry point: lists the commands, and prints what the user can mend without a traceback."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import TrackerError
+from .fetch_weights import fetch_weights
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(fetch_weights)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Follow road users through videos, bags and data sets, with a time to collision for each."""
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, because a progress bar stands in for it while it shows.
+        print(f"{record.levelname.lower()}: {record.getMessage()}", file=sys.stderr)
+
+
+def main() -> None:
+    logging.getLogger("pst_tracker_ros").addHandler(_Warnings())
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # a damaged video gets one message, ours
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, to remove partial files
+    try:
+        app(prog_name="pst-tracker")
+    except (TrackerError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,109 @@
+"""Between ROS messages and the package's own objects, for rclpy and rosbags alike. Imports no ROS."""
+
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..limits import MAX_DETECTIONS
+from ..objects import Box, Detection, Track
+from .kinematics import KINEMATICS, POINT_FIELD_TYPES, pack_kinematics
+
+Make = Callable[..., Any]
+"""`make("std_msgs/msg/Header", **fields)` constructs a message. Bytes come as an `array.array`."""
+
+
+def stamp_nanoseconds(stamp: Any) -> int:
+    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
+
+
+def stamp_seconds(stamp: Any) -> float:
+    return stamp_nanoseconds(stamp) / 10**9
+
+
+def detections_stamp(msg: Any) -> Any | None:
+    """The array's stamp, else its first detection's, or None if the detector set neither."""
+    stamps = (part.header.stamp for part in (msg, *msg.detections[:1]))
+    return next((stamp for stamp in stamps if stamp_nanoseconds(stamp)), None)
+
+
+def read_detections(msg: Any) -> list[Detection]:
+    """A `Detection2DArray` of any distribution. A bad box is passed on, for the tracker to report."""
+    if len(msg.detections) > MAX_DETECTIONS:
+        raise InputError(f"the message has {len(msg.detections)} detections; the limit is {MAX_DETECTIONS}")
+    return [Detection(_upright_box(found.bbox), *_best_guess(found.results)) for found in msg.detections]
+
+
+def _upright_box(bbox: Any) -> Box:
+    centre = getattr(bbox.center, "position", bbox.center)  # before Humble there was no `position`
+    width, height, theta = float(bbox.size_x), float(bbox.size_y), float(bbox.center.theta)
+    if not math.isfinite(theta):
+        width = height = math.nan
+    elif width > 0 and height > 0:
+        cos, sin = abs(math.cos(theta)), abs(math.sin(theta))
+        width, height = width * cos + height * sin, width * sin + height * cos
+    return centre.x - width / 2, centre.y - height / 2, width, height
+
+
+def _best_guess(results: Sequence[Any]) -> tuple[float, str]:
+    if not results:
+        return 1.0, ""
+    guesses = (getattr(result, "hypothesis", result) for result in results)  # Foxy and ROS 1 have it flat
+    best = max(guesses, key=lambda guess: (not math.isnan(guess.score), guess.score))
+    return float(best.score), str(best.class_id if hasattr(best, "class_id") else best.id)
+
+
+def tracks_message(make: Make, header: Any, tracks: Sequence[Track]) -> Any:
+    """The `Detection2DArray` for one frame, whose header this is."""
+    return _detection_array(make, header, tracks, [str(track.id) for track in tracks])
+
+
+def detections_message(make: Make, header: Any, detections: Sequence[Detection]) -> Any:
+    """What a detector would have published."""
+    return _detection_array(make, header, detections, [""] * len(detections))
+
+
+def _detection_array(make: Make, header: Any, found: Sequence[Track | Detection], ids: list[str]) -> Any:
+    origin = make(
+        "geometry_msgs/msg/Pose",
+        position=make("geometry_msgs/msg/Point", x=0.0, y=0.0, z=0.0),
+        orientation=make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
+    )
+    no_pose = make("geometry_msgs/msg/PoseWithCovariance", pose=origin, covariance=np.zeros(36))
+    detections = []
+    for item, identity in zip(found, ids, strict=True):
+        # Anything but a Python float in a float64 field is corrupted by some builds of rclpy.
+        left, top, width, height = map(float, item.box)
+        position = make("vision_msgs/msg/Point2D", x=left + width / 2, y=top + height / 2)
+        centre = make("vision_msgs/msg/Pose2D", position=position, theta=0.0)
+        bbox = make("vision_msgs/msg/BoundingBox2D", center=centre, size_x=width, size_y=height)
+        guess = make("vision_msgs/msg/ObjectHypothesis", class_id=item.label, score=float(item.score))
+        result = make("vision_msgs/msg/ObjectHypothesisWithPose", hypothesis=guess, pose=no_pose)
+        detections.append(
+            make("vision_msgs/msg/Detection2D", header=header, results=[result], bbox=bbox, id=identity)
+        )
+    return make("vision_msgs/msg/Detection2DArray", header=header, detections=detections)
+
+
+def kinematics_message(make: Make, header: Any, tracks: Sequence[Track]) -> Any:
+    """The `PointCloud2` that goes row for row with `tracks_message`."""
+    codes = {np.dtype(f"<{kind}"): code for code, kind in POINT_FIELD_TYPES.items()}
+    fields = [
+        make("sensor_msgs/msg/PointField", name=name, offset=offset, datatype=codes[kind], count=1)
+        for name, (kind, offset, *_) in (KINEMATICS.fields or {}).items()
+    ]
+    return make(
+        "sensor_msgs/msg/PointCloud2",
+        header=header,
+        height=1,
+        width=len(tracks),
+        fields=fields,
+        is_bigendian=False,
+        point_step=KINEMATICS.itemsize,
+        row_step=KINEMATICS.itemsize * len(tracks),
+        data=array("B", pack_kinematics(tracks).tobytes()),
+        is_dense=True,
+    )
