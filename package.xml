@@ -1,0 +1,47 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>pst_tracker_ros</name>
+  <version>0.1.0</version>
+  <description>Point-to-set metric tracking for collision avoidance: boxes, identities and time to collision on every camera frame.</description>
+  <maintainer email="maintainers@example.org">The pst_tracker_ros maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
+
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+
+  <!-- Install these with pip before rosdep does, which would bring NumPy 2: see docs/install.md.
+       mcap, onnx, safetensors and threadpoolctl have no rosdep key. -->
+  <exec_depend>python3-huggingface-hub-pip</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
+  <exec_depend>python3-pytorch-pip</exec_depend>
+  <exec_depend>python3-rosbags-pip</exec_depend>
+  <exec_depend>python3-typer</exec_depend>
+
+  <test_depend>launch_testing</test_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-jinja2</test_depend>
+  <test_depend>python3-matplotlib</test_depend>
+  <test_depend>python3-psutil</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

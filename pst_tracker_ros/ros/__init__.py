@@ -1,0 +1,1 @@
+"""The nodes and the player. Nothing outside this package imports rclpy."""
