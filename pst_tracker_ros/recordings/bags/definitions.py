@@ -1,0 +1,70 @@
+"""Message layouts: a bag's own where it embeds them, else the standard ones.
+
+The `vision_msgs` field lists are those of the vision_msgs package (Apache-2.0).
+"""
+
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from ...errors import InputError
+
+IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+DETECTIONS = "vision_msgs/msg/Detection2DArray"
+POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
+
+_DETECTION = "std_msgs/Header header; ObjectHypothesisWithPose[] results; BoundingBox2D bbox"
+# Galactic names some fields otherwise, but puts the same bytes on the wire.
+_VISION_MSGS = {
+    "Point2D": "float64 x; float64 y",
+    "Pose2D": "vision_msgs/Point2D position; float64 theta",
+    "BoundingBox2D": "vision_msgs/Pose2D center; float64 size_x; float64 size_y",
+    "ObjectHypothesis": "string class_id; float64 score",
+    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis; geometry_msgs/PoseWithCovariance pose",
+    "Detection2D": f"{_DETECTION}; string id",
+    "Detection2DArray": "std_msgs/Header header; Detection2D[] detections",
+}
+_FOXY = {"Detection2D": f"{_DETECTION}; sensor_msgs/Image source_img; bool is_tracking; string tracking_id"}
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str
+    definition: str = ""
+    """The embedded .msg text, if there is one."""
+    ros1: bool = False
+
+
+@cache
+def standard_types(*, foxy: bool = False) -> Typestore:
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    for name, fields in (_VISION_MSGS | _FOXY if foxy else _VISION_MSGS).items():
+        store.register(get_types_from_msg(fields.replace("; ", "\n"), f"vision_msgs/msg/{name}"))
+    return store
+
+
+def deserialize(topic: Topic, data: bytes) -> Any:
+    """The message, or an InputError. With no definition, the layout is the one that fits the bytes."""
+    failures = []
+    for store in _layouts(topic):
+        try:
+            return (store.deserialize_ros1 if topic.ros1 else store.deserialize_cdr)(data, topic.type)
+        except (SerdeError, TypesysError, KeyError, IndexError, AssertionError) as error:
+            failures.append(error)
+    raise InputError(f"a message on {topic.name} is not a valid {topic.type}: {failures[0]}")
+
+
+@lru_cache(maxsize=16)
+def _layouts(topic: Topic) -> tuple[Typestore, ...]:
+    if not topic.definition:
+        return (standard_types(), standard_types(foxy=True))
+    store = get_typestore(Stores.EMPTY)
+    try:
+        store.register(get_types_from_msg(topic.definition, topic.type))
+    except TypesysError:
+        raise InputError(f"the bag's definition of {topic.type} on {topic.name} cannot be parsed") from None
+    return (store,)

@@ -1,0 +1,124 @@
+"""A bag as frames, boxes and ground truth."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import islice, pairwise
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from ...boxes import Array
+from ...errors import InputError
+from ..encodings import decode_compressed, decode_image
+from ..events import Boxes, Event, Frame, Problems
+from ..labels import Label, Labels
+from ..messages import detections_stamp, read_detections, stamp_nanoseconds
+from ..video import DEFAULT_RATE
+from .clock import BagClock
+from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, deserialize
+from .storage import Storage, inflated
+from .topics import choose_topic
+
+
+class Bag:
+    def __init__(self, path: Path, image_topic: str | None, bits: int, problems: Problems) -> None:
+        self._path, self._bits, self._problems = path, bits, problems
+        self._storage = Storage(path, problems)
+        self.files = self._storage.files
+        counts = self._storage.counts
+        topic = choose_topic(path, counts, (IMAGE, COMPRESSED_IMAGE), image_topic, "--image-topic")
+        if topic is None:
+            listed = ", ".join(f"{name} ({kind})" for (name, kind), count in sorted(counts.items()) if count)
+            cause = f"no image topic; it has {listed}" if listed else "no messages that can be read"
+            raise InputError(f"{path} has {cause}")
+        self.image_topic = topic
+        self.length = sum(count for (name, _), count in counts.items() if name == topic)
+
+    def box_topic(self, wanted: str | None, option: str, besides: str | None = None) -> str | None:
+        return choose_topic(self._path, self._storage.counts, (DETECTIONS,), wanted, option, besides)
+
+    def targets_topic(self, besides: str | None) -> str | None:
+        """The node's `targets` input, if the bag has exactly one."""
+        counts = self._storage.counts
+        names = [name for name, kind in +counts if kind == DETECTIONS and name.endswith("/targets")]
+        return names[0] if len(names) == 1 and names[0] != besides else None
+
+    @cached_property
+    def rate(self) -> float:
+        stamps = [frame.stamp for frame in islice(self.frames(), 16)]
+        steps = [after - before for before, after in pairwise(stamps) if after > before]
+        return 1 / median(steps) if steps else DEFAULT_RATE
+
+    def frames(self) -> Iterator[Frame]:
+        return (event for event in self.events() if isinstance(event, Frame))
+
+    def events(self, detection_topic: str | None = None, targets_topic: str | None = None) -> Iterator[Event]:
+        clock, index = BagClock(), 0
+        names = [name for name in (self.image_topic, detection_topic, targets_topic) if name]
+        for topic, logged, data in self._storage.messages(names):
+            arrival = clock.arrive(logged)
+            if topic.name == self.image_topic:
+                yield self._frame(topic, data, index, clock, arrival)
+                index += 1
+                continue
+            try:
+                message = deserialize(topic, inflated(topic, data))
+                detections = read_detections(message)
+            except InputError as error:
+                self._problems.once(
+                    "bad_message", f"left out a message on {topic.name} at {arrival:.3f} s: {error}"
+                )
+                continue
+            stamp = clock.boxes_stamp(_own_stamp(message), topic.name)
+            yield Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned=topic.name == targets_topic)
+
+    def _frame(self, topic: Topic, data: bytes, index: int, clock: BagClock, arrival: float) -> Frame:
+        try:
+            message = deserialize(topic, inflated(topic, data))
+        except InputError as error:
+            own_stamp, frame_id, load = 0, "", partial(_fail, str(error))
+        else:
+            decode = decode_compressed if topic.type == COMPRESSED_IMAGE else decode_image
+            own_stamp, frame_id = stamp_nanoseconds(message.header.stamp), message.header.frame_id
+            load = partial(decode, message, self._bits)
+        stamp = clock.frame_stamp(own_stamp)
+        return Frame(index, clock.seconds(stamp), arrival, stamp, load, frame_id, clock.logged)
+
+    def labels(self, truth_topic: str) -> Labels:
+        """Each message goes to the frame nearest its stamp, if that is within half a frame."""
+        frames = sorted((frame.stamp_ns, frame.index) for frame in self.frames())
+        by_frame: dict[int, tuple[int, Any]] = {}
+        for topic, _, data in self._storage.messages([truth_topic]):
+            message = deserialize(topic, inflated(topic, data))
+            stamp = _own_stamp(message)
+            place = bisect_left(frames, (stamp, 0))
+            near = [(abs(taken - stamp), index) for taken, index in frames[max(place - 1, 0) : place + 1]]
+            distance, index = min(near, default=(0, -1))
+            if near and distance < by_frame.get(index, (0.5e9 / self.rate,))[0]:
+                by_frame[index] = distance, list(zip(_ids(message), read_detections(message), strict=True))
+        if not by_frame:
+            raise InputError(f"{self._path}: no stamp on {truth_topic} matches a frame of {self.image_topic}")
+        numbers: dict[str, int] = {}
+        rows = []
+        for index, (_, objects) in sorted(by_frame.items()):
+            if len({name for name, _ in objects}) < len(objects):
+                raise InputError(
+                    f"{self._path}: the boxes on {truth_topic} need distinct ids; see frame {index}"
+                )
+            for name, found in objects:
+                rows.append(Label(index, numbers.setdefault(name, len(numbers) + 1), found.box, found.label))
+        return Labels("topic", rows, frozenset(by_frame))
+
+
+def _own_stamp(message: Any) -> int:
+    stamp = detections_stamp(message)
+    return 0 if stamp is None else stamp_nanoseconds(stamp)
+
+
+def _ids(message: Any) -> list[str]:
+    return [getattr(found, "id", getattr(found, "tracking_id", "")) for found in message.detections]
+
+
+def _fail(cause: str) -> Array:
+    raise InputError(cause)

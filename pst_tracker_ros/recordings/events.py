@@ -1,0 +1,75 @@
+"""What every recording is a stream of."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..boxes import Array
+from ..objects import Detection, Problem
+
+SAME_INSTANT = 1e-6
+"""Seconds. Times this close differ only by rounding."""
+
+_SHOWN_OF_A_KIND = 5
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Times count from the recording's start, so that its date cannot change a result by rounding."""
+
+    index: int
+    """From 0. An unreadable or missing frame keeps its place."""
+    stamp: float
+    arrival: float
+    stamp_ns: int
+    """The stamp on the recording's own clock."""
+    load: Callable[[], Array]
+    frame_id: str = "camera"
+    logged_ns: int | None = None
+    """When a bag's recorder received it."""
+
+    @cached_property
+    def image(self) -> Array:
+        """Decoded on first use. Raises InputError if the frame is unreadable."""
+        return self.load()
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """One output of a detector, or the targets that a user chose. The stamps are those of their frame."""
+
+    detections: list[Detection]
+    stamp: float
+    arrival: float
+    stamp_ns: int
+    pinned: bool = False
+
+
+Event = Frame | Boxes
+
+
+def timed_frame(index: int, seconds: float, load: Callable[[], Array]) -> Frame:
+    """A frame of a video or a folder, which arrives the moment it is taken."""
+    return Frame(index, seconds, seconds, round(seconds * 1e9), load)
+
+
+class Problems:
+    """Counts problems and logs the first few of each kind, so that a long recording cannot flood the log."""
+
+    def __init__(self, name: str = "") -> None:
+        self.counts: Counter[str] = Counter()
+        self.messages: list[str] = []
+        self._prefix = f"{name}: " if name else ""
+
+    def __call__(self, problem: Problem) -> None:
+        self.counts[problem.kind] += 1
+        if self.counts[problem.kind] <= _SHOWN_OF_A_KIND:
+            self.messages.append(problem.message)
+            logging.getLogger("pst_tracker_ros").warning("%s%s", self._prefix, problem.message)
+
+    def once(self, kind: str, message: str) -> None:
+        """For a fault of the file itself, which every pass over it finds again."""
+        if message not in self.messages:
+            self(Problem(kind, message))
