@@ -22,12 +22,13 @@
 
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <!-- Install these with pip before rosdep does, which would bring NumPy 2: see docs/install.md.
-       mcap, onnx, safetensors and threadpoolctl have no rosdep key. -->
+       mcap, onnx, safetensors, threadpoolctl and zstandard have no rosdep key. -->
   <exec_depend>python3-huggingface-hub-pip</exec_depend>
   <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-pytorch-pip</exec_depend>

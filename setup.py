@@ -59,10 +59,12 @@ setup(
         "threadpoolctl>=3.1",
         # The command line and recordings
         "mcap",
+        "pillow",
         "pyyaml",
         "rich",
-        "rosbags>=0.10",
+        "rosbags>=0.11",
         "typer>=0.12",
+        "zstandard",
         # fetch-weights
         "huggingface_hub",
         "onnx",

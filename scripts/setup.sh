@@ -46,7 +46,7 @@ generate_vision_msgs() (
 
 # The layout of a colcon install, as links, so that launch files find the node and edits apply at once.
 link_package() {
-  mkdir -p "$venv/lib/pst_tracker_ros"
+  mkdir -p "$venv"/{lib/pst_tracker_ros,share/pst_tracker_ros/{launch,config}}
   ln -sf "$venv"/bin/{pst-tracker,tracker_node,collision_warning} "$venv/lib/pst_tracker_ros"
   ln -sf "$PWD"/launch/*.py "$venv/share/pst_tracker_ros/launch"
   ln -sf "$PWD"/config/* "$venv/share/pst_tracker_ros/config"

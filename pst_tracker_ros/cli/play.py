@@ -1,0 +1,75 @@
+"""`pst-tracker play`."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..config import Config
+from ..errors import InputError
+from . import options
+
+_ROS = "ROS"
+
+
+def play(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, a video, images or a data set.")],
+    rate: Annotated[float, typer.Option(min=0.001, max=1000, help="1 plays it as it was recorded.")] = 1.0,
+    loop: Annotated[bool, typer.Option("--loop", help="Start again at the end, until stopped.")] = False,
+    box: options.FirstBoxes = None,
+    detections: options.DetectionsFile = None,
+    detect_every: options.DetectEvery = 1,
+    detector_delay: options.DetectorDelay = 0.0,
+    image_topic: options.ImageTopic = None,
+    detection_topic: options.DetectionTopic = None,
+    fps: options.FrameRate = None,
+    image_bits: Annotated[int, typer.Option(help="Bits in use in a 16-bit image.")] = Config.image_bits,
+    namespace: Annotated[str, typer.Option(help="The tracker's namespace.", rich_help_panel=_ROS)] = "/",
+    remap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FROM:=TO", help="Rename image, detections or targets.", rich_help_panel=_ROS),
+    ] = None,
+    transport: Annotated[str, typer.Option(help="raw or compressed.", rich_help_panel=_ROS)] = "raw",
+    clock: Annotated[bool, typer.Option(help="Publish /clock.", rich_help_panel=_ROS)] = True,
+    wait: Annotated[bool, typer.Option(help="Start when someone subscribes.", rich_help_panel=_ROS)] = True,
+) -> None:
+    """Publish a recording to a live node, on image, detections, targets and /clock."""
+    from ..ros.session import require_ros, ros_session
+
+    require_ros()
+
+    from ..recordings.recording import open_recording
+    from ..recordings.replay import schedule
+    from ..ros.environment import large_image_environment
+    from ..ros.main import reuse_large_allocations
+    from ..ros.player import Player, player_node
+
+    config = Config(transport=transport, image_bits=image_bits)
+    recording = open_recording(
+        source,
+        image_topic=image_topic,
+        detection_topic=detection_topic,
+        detections=detections,
+        boxes=options.parse_boxes(box),
+        rate=fps,
+        bits=config.image_bits,
+    )
+    os.environ.update(large_image_environment())
+    reuse_large_allocations()
+    rules = [f"__ns:=/{namespace.strip('/')}", *(remap or ())]
+    arguments = ["--ros-args", *(word for rule in rules for word in ("-r", rule))]
+    with suppress(KeyboardInterrupt), ros_session(player_node, arguments) as (node, executor):
+        player = Player(node, executor, config.transport, clock=clock)
+        if wait:
+            typer.echo(f"Waiting for a subscriber to {player.images.topic_name}", err=True)
+            player.wait_for_listener()
+        while True:
+            frames = player.play(schedule(recording.events(), detect_every, detector_delay), rate)
+            if not frames:
+                raise InputError(f"{source} has no frame that can be read")
+            typer.echo(f"Played {frames} frames of {recording.name}")
+            if not loop:
+                break
+        player.finish()

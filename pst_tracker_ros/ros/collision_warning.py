@@ -1,0 +1,42 @@
+"""An example consumer: `kinematics` in, a forward-collision warning out. Not a safety component."""
+
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Bool
+
+from ..boxes import Array
+from ..recordings.kinematics import read_kinematics
+
+TARGET_HEIGHT = 1.6  # metres; about right for cars and people, and it errs towards warning of a truck
+TARGET_HALF_WIDTH = 0.9
+
+
+def on_collision_course(rows: Any, horizon: float, half_width: float) -> Array:
+    """Which rows will reach the camera's plane within `horizon` seconds, and within our own width."""
+    soon = rows.inverse_ttc - rows.inverse_ttc_std > 1 / horizon
+    # With u = fX/Z, du × TTC is f/Z times the sideways offset at contact, and the box's height gives f/Z.
+    # A car in the next lane closes as fast as one ahead: only this drift tells them apart.
+    metres_a_second = np.abs(rows.du) * TARGET_HEIGHT / rows.height
+    return soon & (metres_a_second < (half_width + TARGET_HALF_WIDTH) * rows.inverse_ttc)
+
+
+class CollisionWarning(Node):
+    """Answers each `kinematics` with a Bool. Silence means that the tracker is blind, not a clear road."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("collision_warning", **options)
+        self._horizon = self.declare_parameter("horizon", 2.5).value
+        self._half_width = self.declare_parameter("half_width", 0.9).value
+        self._warning = self.create_publisher(Bool, "collision_warning", 10)
+        self.create_subscription(PointCloud2, "kinematics", self._judge, 10)
+
+    def _judge(self, message: PointCloud2) -> None:
+        rows = read_kinematics(message)
+        threats = rows[on_collision_course(rows, self._horizon, self._half_width)]
+        self._warning.publish(Bool(data=len(threats) > 0))
+        for threat in threats:
+            text = f"Collision with track {threat.id} in {1 / threat.inverse_ttc:.1f} s"
+            self.get_logger().warning(text, throttle_duration_sec=0.5)

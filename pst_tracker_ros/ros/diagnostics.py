@@ -1,0 +1,81 @@
+"""The node's status on /diagnostics: figures, and in words what is wrong and why."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from .inlet import Inlet
+from .pipeline import Pipeline
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+_IMAGE_TIMEOUT = 1.0  # seconds
+_TOLERATED_LOSS = 0.1  # of recent frames
+
+
+class Finding(NamedTuple):
+    level: bytes
+    kind: str
+    message: str
+
+
+def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
+    health = pipeline.health
+    figures = health.report() | {f"tracks_{state}": n for state, n in pipeline.tracker.census().items()}
+    findings = [*_camera_findings(pipeline), *_detector_findings(pipeline), *_delivery_findings(pipeline)]
+    for finding in findings:
+        health.log(finding.kind, finding.message)
+    findings += [Finding(WARN, kind, text) for kind, text in health.problems.items() if health.recent[kind]]
+    findings.sort(key=lambda finding: finding.level, reverse=True)
+    return DiagnosticStatus(
+        level=findings[0].level if findings else OK,
+        message=" | ".join(finding.message for finding in findings) or "tracking",
+        hardware_id=pipeline.images.topic,
+        values=[KeyValue(key=key, value=str(value)) for key, value in figures.items()],
+    )
+
+
+def _camera_findings(pipeline: Pipeline) -> Iterator[Finding]:
+    images, health, blindness = pipeline.images, pipeline.health, pipeline.tracker.blindness
+    if (silence := health.silence("frames_received")) > _IMAGE_TIMEOUT:
+        yield Finding(
+            ERROR, "no_images", f"no images on {images.topic} for {silence:.0f} s: {_cause(images)}"
+        )
+    elif health.recent["frames_malformed"] and health.silence("frames_tracked") > _IMAGE_TIMEOUT:
+        yield Finding(ERROR, "no_usable_images", f"no image on {images.topic} can be read")
+    elif blindness and blindness != "no detector":
+        cause = (
+            "the camera has stalled" if blindness == "frozen" else "check the lens, exposure and image_bits"
+        )
+        yield Finding(
+            ERROR, "blind", f"the picture on {images.topic} is {blindness}, so no tracks are sent: {cause}"
+        )
+
+
+def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
+    detections, health, tracker = pipeline.detections, pipeline.health, pipeline.tracker
+    silence = health.silence("detections_received")
+    if tracker.blindness == "no detector":
+        text = f"no detections on {detections.topic} and nothing tracked, so no tracks are sent"
+        yield Finding(ERROR, "no_detector", f"{text}: {_cause(detections)}")
+    elif health.counts["detections_received"] and 0 < tracker.config.detector_timeout < silence:
+        text = f"no detections on {detections.topic} for {silence:.0f} s, so new targets go unseen"
+        yield Finding(WARN, "no_detector", f"{text}: {_cause(detections)}")
+    for inlet in (detections, pipeline.targets):
+        if mismatch := inlet.mismatch():
+            yield Finding(ERROR, f"mismatch {inlet.topic}", mismatch)
+
+
+def _delivery_findings(pipeline: Pipeline) -> Iterator[Finding]:
+    topic, recent = pipeline.images.topic, pipeline.health.recent
+    received, skipped, missing = (recent[f"frames_{what}"] for what in ("received", "skipped", "missing"))
+    if skipped > _TOLERATED_LOSS * received:
+        text = f"cannot keep up with {topic}: skipped {skipped} of the last {received} frames"
+        yield Finding(WARN, "behind", f"{text}; raise threads, follow fewer classes or lower the frame rate")
+    elif missing > _TOLERATED_LOSS * received:
+        text = f"{missing} of the last {received + missing} frames on {topic} never arrived"
+        yield Finding(WARN, "missing", f"{text}; give the camera the Fast DDS profile large_images.xml")
+
+
+def _cause(inlet: Inlet) -> str:
+    return inlet.mismatch() or inlet.likely_cause()

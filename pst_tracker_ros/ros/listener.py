@@ -1,0 +1,68 @@
+"""The other end of a tracker node, for the demo, the benchmarks and the tests."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sensor_msgs.msg import PointCloud2
+from vision_msgs.msg import Detection2DArray
+
+from ..objects import Track
+from ..recordings.kinematics import STATES, read_kinematics
+from ..recordings.messages import read_detections, stamp_nanoseconds
+
+
+class Listener:
+    """Keeps every answer, by its stamp in nanoseconds."""
+
+    def __init__(self, node: Any) -> None:
+        self.arrays: dict[int, Any] = {}
+        self.clouds: dict[int, Any] = {}
+        self.arrivals: dict[int, float] = {}
+        node.create_subscription(Detection2DArray, "tracks", self._take_array, 100)
+        node.create_subscription(PointCloud2, "kinematics", self._take_cloud, 100)
+
+    def answered(self, stamp: int) -> bool:
+        return stamp in self.arrays and stamp in self.clouds
+
+    def tracks(self, stamp: int) -> list[Track]:
+        """The two topics joined again. Empty for a frame that got no answer."""
+        if not self.answered(stamp):
+            return []
+        rows = zip(read_detections(self.arrays[stamp]), read_kinematics(self.clouds[stamp]), strict=True)
+        return [
+            Track(
+                id=int(row.id),
+                box=found.box,
+                label=found.label,
+                score=found.score,
+                state=STATES[row.state],
+                velocity=(float(row.du), float(row.dv)),
+                inverse_ttc=float(row.inverse_ttc),
+                inverse_ttc_std=float(row.inverse_ttc_std),
+                age=float(row.age),
+            )
+            for found, row in rows
+        ]
+
+    def _take_array(self, message: Any) -> None:
+        stamp = stamp_nanoseconds(message.header.stamp)
+        self.arrays[stamp], self.arrivals[stamp] = message, time.monotonic()
+
+    def _take_cloud(self, message: Any) -> None:
+        self.clouds[stamp_nanoseconds(message.header.stamp)] = message
+
+
+@contextmanager
+def node_process(
+    ros_arguments: Sequence[str], program: Sequence[str] = ("-m", __package__), **options: Any
+) -> Iterator["subprocess.Popen[Any]"]:
+    """A `tracker_node` of this installation, stopped on the way out."""
+    with subprocess.Popen([sys.executable, *program, "--ros-args", *ros_arguments], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()

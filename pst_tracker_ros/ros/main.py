@@ -1,0 +1,55 @@
+"""The executables. Each exits 0, with no traceback, on SIGINT and SIGTERM."""
+
+import ctypes
+import platform
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import FrameType
+
+from ..errors import TrackerError
+from .session import ros_session
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+
+
+def tracker_node() -> None:
+    _run(lambda: import_module(".node", __package__).TrackerNode().started())
+
+
+def collision_warning() -> None:
+    _run(lambda: import_module(".collision_warning", __package__).CollisionWarning())
+
+
+def reuse_large_allocations() -> None:
+    """Otherwise glibc maps and unmaps every image, and the page faults cost more than tracking does."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+
+
+def _run(create_node: Callable[[], object]) -> None:
+    stopping = False
+
+    def stop(_number: int, _frame: FrameType | None) -> None:
+        nonlocal stopping
+        stopping = True
+
+    # Before the slow imports, and in place of rclpy's handlers, which end the context under a callback.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    reuse_large_allocations()
+
+    try:
+        with ros_session(create_node) as (_, executor):
+            while not stopping:
+                executor.spin_once(timeout_sec=0.2)  # Python runs a signal handler only between waits
+    except TrackerError as error:
+        sys.exit(f"error: {error}")
+    finally:
+        # Python restores the default handlers as it exits, and launch repeats a terminal's Ctrl-C.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)

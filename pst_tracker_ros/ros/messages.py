@@ -1,0 +1,53 @@
+"""rclpy's messages. What a bag needs too is in `recordings.messages`."""
+
+from array import array
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import cv2
+from builtin_interfaces.msg import Time
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from ..boxes import Array
+
+_JPEG_QUALITY = 95
+
+
+@cache
+def _message_type(name: str) -> Any:
+    module, _, kind = name.replace("/", ".").rpartition(".")
+    return getattr(import_module(module), kind)
+
+
+def make(name: str, /, **fields: Any) -> Any:
+    return _message_type(name)(**fields)
+
+
+def header_message(nanoseconds: int, frame_id: str) -> Header:
+    sec, nanosec = divmod(nanoseconds, 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id)
+
+
+def image_message(header: Header, image: Array, transport: str = "raw") -> Any:
+    """A BGR or grey array as an `Image`, or as a JPEG `CompressedImage`."""
+    encoding = "bgr8" if image.ndim == 3 else "mono8"
+    # Humble checks anything but an array.array byte by byte, which takes half a second at 1080p.
+    if transport == "compressed":
+        _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
+        described = f"{encoding}; jpeg compressed {encoding}"
+        return CompressedImage(header=header, format=described, data=array("B", jpeg.tobytes()))
+    height, width = image.shape[:2]
+    data = array("B", image.tobytes())
+    return Image(
+        header=header, height=height, width=width, encoding=encoding, step=len(data) // height, data=data
+    )
+
+
+def image_topic(node: Any, transport: str) -> tuple[Any, str]:
+    """The type and the full name. As with image_transport, remapping `image` moves `image/compressed` too."""
+    topic = node.resolve_topic_name("image")
+    if transport == "raw":
+        return Image, topic
+    return CompressedImage, node.resolve_topic_name(topic.removesuffix("/compressed") + "/compressed")

@@ -1,0 +1,120 @@
+"""Messages in, one call to the Tracker, messages out. Exists while the node is active."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from rclpy.qos import ReliabilityPolicy
+from vision_msgs.msg import Detection2DArray
+
+from ..boxes import Array
+from ..errors import InputError
+from ..objects import Problem
+from ..recordings.encodings import decode_compressed, decode_image
+from ..recordings.messages import detections_stamp, read_detections, stamp_seconds
+from ..tracking.tracker import Tracker
+from .health import Health
+from .inlet import Inlet
+from .messages import image_topic
+from .outputs import Outputs
+from .parameters import Parameters
+
+
+class Pipeline:
+    def __init__(
+        self, node: Any, tracker: Tracker, outputs: Outputs, health: Health, parameters: Parameters
+    ) -> None:
+        self.tracker, self.health = tracker, health
+        self._clock, self._outputs = node.get_clock(), outputs
+        self._newest: tuple[Any, float] | None = None
+        """The frame that waits to be tracked, and its stamp."""
+
+        def subscribe(kind: Any, topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy) -> Inlet:
+            return Inlet(node, kind, topic, partial(self._wake, take), parameters, alone)
+
+        # Until a publisher shows: any camera suits best effort, but boxes sent only once must not be lost.
+        kind, topic = image_topic(node, tracker.config.transport)
+        self.images = subscribe(kind, topic, self._take_image, ReliabilityPolicy.BEST_EFFORT)
+        self.detections = subscribe(
+            Detection2DArray, "detections", self._take_detections, ReliabilityPolicy.RELIABLE
+        )
+        self.targets = subscribe(Detection2DArray, "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
+        self.inlets = (self.images, self.detections, self.targets)
+
+    def _wake(self, take: Callable[[Any], None], message: Any) -> None:
+        """Empties every queue and tracks the newest frame alone, so that delay cannot build up."""
+        started = time.monotonic()
+        take(message)
+        for queued in self.targets.waiting():
+            self._take_targets(queued)
+        for queued in self.detections.waiting():
+            self._take_detections(queued)
+        self._take_waiting_images()  # those that came while the boxes were being learned
+        if self._newest is not None:
+            (frame, stamp), self._newest = self._newest, None
+            with self._costing_only("frames_malformed", self.images):
+                self._track(frame, stamp, started)
+
+    def _take_waiting_images(self) -> None:
+        for message in self.images.waiting():
+            self._take_image(message)
+
+    def _take_image(self, message: Any) -> None:
+        if self._newest is not None:
+            skipped, stamp = self._newest
+            self.health.count("frames_skipped")
+            with self._costing_only("frames_malformed", self.images):
+                self.tracker.skip(partial(self._decode, skipped), stamp, len(skipped.data))
+        stamp = stamp_seconds(message.header.stamp)
+        if not stamp:
+            text = f"an image on {self.images.topic} has no stamp; the time of its arrival stands in"
+            self.health.problem(Problem("frames_unstamped", text))
+            stamp = self._now()
+        self.health.frame(stamp)
+        self._newest = message, stamp
+
+    def _take_detections(self, message: Any) -> None:
+        self.health.count("detections_received")
+        self._take_boxes(message, self.detections, self.tracker.add_detections)
+
+    def _take_targets(self, message: Any) -> None:
+        self.health.count("targets_received")
+        self._take_boxes(message, self.targets, self.tracker.add_targets)
+
+    def _take_boxes(self, message: Any, inlet: Inlet, add: Callable[..., None]) -> None:
+        self._take_waiting_images()  # one of them may be the boxes' own
+        with self._costing_only("detections_malformed", inlet):
+            stamp = detections_stamp(message)
+            add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
+
+    def _track(self, frame: Any, stamp: float, started: float) -> None:
+        image = self._decode(frame)
+        tracks = self.tracker.update(image, stamp)
+        if self.tracker.blindness:  # an empty array would say that the road is clear
+            self.health.count("frames_blind")
+        else:
+            self._outputs.publish(frame.header, tracks)
+        self.health.count("frames_tracked")
+        self.health.timing("processing", time.monotonic() - started)
+        self.health.timing("latency", self._now() - stamp)
+        if self._outputs.show(frame.header, image, tracks):
+            self.health.count("frames_drawn")
+
+    def _decode(self, frame: Any) -> Array:
+        config = self.tracker.config
+        return (decode_image if config.transport == "raw" else decode_compressed)(frame, config.image_bits)
+
+    def _now(self) -> float:
+        return self._clock.now().nanoseconds / 10**9
+
+    @contextmanager
+    def _costing_only(self, kind: str, inlet: Inlet) -> Iterator[None]:
+        """Whatever goes wrong with one message, the node lives on."""
+        try:
+            yield
+        except InputError as error:
+            self.health.problem(Problem(kind, f"dropped a message on {inlet.topic}: {error}"))
+        except Exception as error:
+            self.health.problem(Problem("internal_error", f"a message on {inlet.topic} raised {error!r}"))
