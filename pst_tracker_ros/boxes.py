@@ -39,3 +39,20 @@ def clip(boxes: Array, size: tuple[int, int]) -> Array:
     low = np.minimum(np.maximum(boxes[..., :2], 0), size)
     high = np.minimum(np.maximum(boxes[..., :2] + boxes[..., 2:], 0), size)
     return np.concatenate([low, high - low], axis=-1)
+
+
+def visible_share(box: Array, size: tuple[int, int]) -> float:
+    left, top, width, height = box.tolist()
+    across = min(left + width, size[0]) - max(left, 0)
+    down = min(top + height, size[1]) - max(top, 0)
+    return max(across, 0) * max(down, 0) / (width * height)
+
+
+def relative(box: Array, frame: Array) -> Array:
+    """`box` in units of the box `frame`, so that it can move and grow with that."""
+    return np.concatenate([(box[:2] - frame[:2]) / frame[2:], box[2:] / frame[2:]])
+
+
+def placed(part: Array, frame: Array) -> Array:
+    """The inverse of `relative`."""
+    return np.concatenate([frame[:2] + part[:2] * frame[2:], part[2:] * frame[2:]])

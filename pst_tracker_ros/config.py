@@ -8,6 +8,8 @@ from typing import Any
 from .errors import ConfigError
 from .settings import Setting, setting
 
+BACKBONES = ("mobilenetv3", "resnet18")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
@@ -18,23 +20,66 @@ class Config:
     backbone: str = setting("mobilenetv3", "mobilenetv3, resnet18, or the path of your own ONNX trunk.")
     weights: str = setting("", "A folder that holds the backbone's weights. Empty: the user's cache.")
     device: str = setting("cpu", "Where the backbone runs.", choices=("cpu", "cuda"))
-    threads: int = setting(1, "The size of every thread pool: targets, OpenCV and BLAS.", 1, 256)
+    threads: int = setting(2, "The most threads at work at once: on targets, in OpenCV and in BLAS.", 1, 256)
     seed: int = setting(0, "Seeds every random draw.", 0, 2**31 - 1)
+    alternations: int = setting(0, "Rounds of the PST paper's Eq. 15 and 16 after the eigenproblem.", 0, 100)
+    without: tuple[str, ...] = setting(
+        (),
+        "Parts to turn off, to see what each earns.",
+        choices=("metric", "mahalanobis", "flow", "relearning"),
+    )
 
     # Detections
     classes: tuple[str, ...] = setting((), "The classes to follow. Empty: all.", live=True)
-    start_score: float = setting(0.8, "A detection this confident starts a track.", 0, 1, live=True)
-    detector_width: int = setting(0, "Width of the picture that the boxes refer to. 0: the image's.", 0, 32000)
-    detector_height: int = setting(0, "Height of the picture that the boxes refer to. 0: the image's.", 0, 32000)
-    detector_letterbox: bool = setting(False, "The detector's picture keeps the aspect, centred between bars.")
-    stamp_tolerance: float = setting(0.05, "How far a detection's stamp may be from its frame's.", 0, 10, live=True)
+    start_score: float = setting(0.6, "A detection this confident starts a track.", 0, 1, live=True)
+    continue_score: float = setting(0.1, "A detection this confident may continue a track.", 0, 1, live=True)
+    bonnet: float = setting(0.0, "The share of the image's height, from the bottom, that is masked.", 0, 0.9)
+    detector_width: int = setting(
+        0, "Width of the picture that the boxes refer to. 0: the image's.", 0, 32000
+    )
+    detector_height: int = setting(
+        0, "Height of the picture that the boxes refer to. 0: the image's.", 0, 32000
+    )
+    detector_letterbox: bool = setting(
+        False, "The detector's picture keeps the aspect, centred between bars."
+    )
+    stamp_tolerance: float = setting(
+        0.05, "How far a detection's stamp may be from its frame's.", 0, 10, live=True
+    )
+
+    history_seconds: float = setting(2.0, "How long frames are kept for late detections.", 0, 60, live=True)
+    history_megabytes: int = setting(256, "The most memory that those frames may take.", 1, 65536, live=True)
+
+    # A track's life
+    miss_timeout: float = setting(
+        0.25, "A track ends once the detector has missed it twice and for this long.", 0, 3600, live=True
+    )
+    coast_timeout: float = setting(
+        0.7, "An unsure track is reported as coasting for this long.", 0, 60, live=True
+    )
+    lost_timeout: float = setting(
+        4.0, "A withdrawn track can get its id back for this long.", 0, 3600, live=True
+    )
+    gap_timeout: float = setting(
+        2.0, "After this long with no frame, every track is withdrawn.", 0.01, 3600, live=True
+    )
+
+    # Load
+    lessons_per_frame: int = setting(2, "The most models learned on one frame.", 1, 1000, live=True)
+    max_models: int = setting(
+        32, "The most targets with a model; the rest follow by motion.", 0, 1000, live=True
+    )
 
     # Blindness
     frozen_timeout: float = setting(
         1.0, "A picture unchanged for this long is unusable. 0: never, for simulators.", 0, 3600, live=True
     )
     detector_timeout: float = setting(
-        2.0, "With no track and no detections for this long, the road is not known to be clear.", 0, 3600, live=True
+        2.0,
+        "With no track and no detections for this long, the road is not known to be clear.",
+        0,
+        3600,
+        live=True,
     )
 
     # The camera and the node
@@ -45,6 +90,12 @@ class Config:
     def __post_init__(self) -> None:
         for entry in SETTINGS.values():
             object.__setattr__(self, entry.name, entry.checked(getattr(self, entry.name)))
+        if self.backbone not in BACKBONES and not self.backbone.lower().endswith(".onnx"):
+            raise ConfigError(
+                f"setting 'backbone' must be {', '.join(BACKBONES)} or the path of an .onnx file, not {self.backbone!r}"
+            )
+        if self.device == "cuda" and self.backbone not in BACKBONES:
+            raise ConfigError("setting 'device' must be 'cpu' for an ONNX trunk of your own, not 'cuda'")
         if bool(self.detector_width) != bool(self.detector_height):
             raise ConfigError(
                 "settings 'detector_width' and 'detector_height' must both be set or both be 0, "

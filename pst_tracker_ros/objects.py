@@ -1,5 +1,6 @@
 """What goes into a Tracker and what comes out of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -48,3 +49,7 @@ class Problem:
     kind: str
     """A stable key, under which `Tracker.counts` counts it."""
     message: str
+
+
+Report = Callable[[str, str], None]
+"""Takes the kind and the message of a Problem."""

@@ -26,7 +26,9 @@ class Setting:
     @property
     def allowed(self) -> str:
         if self.choices:
-            return "one of " + ", ".join(self.choices)
+            return ("a list from " if isinstance(self.default, tuple) else "one of ") + ", ".join(
+                self.choices
+            )
         if isinstance(self.default, bool):
             return "true or false"
         if isinstance(self.default, int | float):
@@ -52,7 +54,10 @@ class Setting:
             return isinstance(value, kind) and low <= float(value) <= high
         if isinstance(self.default, tuple):
             is_list = isinstance(value, Sequence) and not isinstance(value, str)
-            return is_list and all(isinstance(item, str) for item in value)
+            return is_list and all(map(self._accepts_text, value))
+        return self._accepts_text(value)
+
+    def _accepts_text(self, value: Any) -> bool:
         return isinstance(value, str) and (not self.choices or value in self.choices)
 
 

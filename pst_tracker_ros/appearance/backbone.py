@@ -1,0 +1,106 @@
+"""Runs the trunk on square windows: through ONNX Runtime on a CPU, and through PyTorch on CUDA."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..boxes import Array
+from ..config import Config
+from ..errors import ConfigError, WeightsError
+from .weights import exported_trunk, torch_trunk
+
+STRIDE = 8
+MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
+
+Network = Callable[[Array], Array]
+"""Batch × RGB × height × width, from 0 to 1, to batch × channels × rows × columns."""
+
+
+def window_side(cells: int) -> int:
+    """The window whose first and last pixels lie under the centres of the first and last cells."""
+    return STRIDE * (cells - 1) + 1
+
+
+class Backbone:
+    def __init__(self, network: Network, *, batches: bool) -> None:
+        self._network = network
+        self.batches = batches
+        """Whether windows are quicker together. On a CPU they are quicker one by one, in the cache."""
+
+    def features(self, windows: Sequence[Array]) -> Array:
+        """Windows × cells × cells × channels, for BGR or grey windows of one size."""
+        colour = [
+            cv2.cvtColor(window, cv2.COLOR_GRAY2BGR) if window.ndim == 2 else window for window in windows
+        ]
+        pictures = np.stack([plane for window in colour for plane in cv2.split(window)[::-1]])
+        side = pictures.shape[-1]
+        maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
+        return np.ascontiguousarray(_standard_form(maps, side // STRIDE + 1))
+
+
+def load_backbone(config: Config) -> Backbone:
+    if config.device == "cuda":
+        return Backbone(torch_network(config, "cuda"), batches=True)
+    return Backbone(_onnx_network(config), batches=False)
+
+
+def torch_network(config: Config, device: str) -> Network:
+    trunk = torch_trunk(config)
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        raise ConfigError("setting 'device' is 'cuda', but PyTorch finds no CUDA device; use 'cpu'")
+    trunk = trunk.to(device)
+    return lambda pictures: trunk(torch.from_numpy(pictures).to(device)).cpu().numpy()
+
+
+def _onnx_network(config: Config) -> Network:
+    path = exported_trunk(config)
+    # Without this, importing ONNX Runtime writes a device id and tries the network.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # targets share out the cores
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        name = session.get_inputs()[0].name
+        shapes = [
+            session.run(None, {name: np.zeros((1, 3, side, side), np.float32)})[0].shape for side in (65, 121)
+        ]
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise WeightsError(
+            f"{path} is not an ONNX trunk that takes float32 pictures of 1 × 3 × any height × any width. "
+            f"If `pst-tracker fetch-weights` made it, delete it and run that again. The cause: {error}"
+        ) from error
+    if any(len(shape) != 4 or shape[2] != shape[3] or shape[2] < 2 for shape in shapes):
+        raise WeightsError(f"{path} must give a map of 1 × channels × rows × columns, not {shapes[-1]}")
+    return lambda pictures: session.run(None, {name: pictures})[0]
+
+
+def _standard_form(maps: Array, cells: int) -> Array:
+    """Channels last. A user's trunk is brought to our stride, and to a width that can be pooled."""
+    if maps.shape[-1] != cells:
+        resample = _resampler(maps.shape[-1], cells)
+        maps = resample @ maps @ resample.T
+    maps = maps.transpose(0, 2, 3, 1)
+    return maps @ _narrower(maps.shape[-1]) if maps.shape[-1] > MOST_CHANNELS else maps
+
+
+@cache
+def _resampler(given: int, wanted: int) -> Array:
+    spacing = (given - 1) / (wanted - 1)
+    distance = np.abs(np.arange(wanted)[:, None] * spacing - np.arange(given))
+    weights = np.maximum(1 - distance / max(spacing, 1), 0)
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+
+
+@cache
+def _narrower(channels: int) -> Array:
+    """A random orthogonal projection, which keeps distances nearly as they were."""
+    return np.linalg.qr(np.random.default_rng(0).normal(size=(channels, MOST_CHANNELS)))[0].astype(np.float32)

@@ -1,0 +1,56 @@
+"""The three distances between points and sets, and their Gaussian kernels (Eq. 1, 2 and 20)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..boxes import Array
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Each set's mean, and its covariance in the two forms that the distances need."""
+
+    means: Array
+    logarithms: Array
+    whiteners: Array
+    """Features × (sets · features): side by side, the matrices A for which AAᵀ inverts a covariance."""
+    whitened_means: Array
+
+    @classmethod
+    def of(cls, means: Array, covariances: Array) -> "Sets":
+        values, vectors = np.linalg.eigh(covariances)
+        logarithms = vectors * np.log(values)[:, None] @ vectors.transpose(0, 2, 1)
+        whiteners = vectors / np.sqrt(values)[:, None]
+        side_by_side = whiteners.transpose(1, 0, 2).reshape(means.shape[1], -1)
+        return cls(means, logarithms, side_by_side, (means[:, None] @ whiteners).ravel())
+
+
+def squared_euclidean(points: Array, others: Array) -> Array:
+    lengths = np.einsum("ij,ij->i", points, points)[:, None] + np.einsum("ij,ij->i", others, others)
+    return np.maximum(lengths - 2 * points @ others.T, 0)
+
+
+def squared_log_euclidean(sets: Sets) -> Array:
+    """Eq. 1, for every pair of sets."""
+    flat = sets.logarithms.reshape(len(sets.means), -1)
+    flat = flat - flat.mean(0)  # what all sets share would swamp their differences in float32
+    return squared_euclidean(flat, flat)
+
+
+def squared_mahalanobis(points: Array, sets: Sets) -> Array:
+    """Eq. 2, from every point to every set."""
+    offsets = points @ sets.whiteners
+    offsets -= sets.whitened_means
+    offsets = offsets.reshape(len(points), *sets.means.shape)
+    return np.einsum("ijk,ijk->ij", offsets, offsets)
+
+
+def kernel_width(squared_distances: Array) -> float:
+    """σ, which the paper leaves open: the mean distance between training pairs."""
+    return max(float(np.sqrt(squared_distances).mean()), 1e-6)
+
+
+def gaussian(squared_distances: Array, width: float) -> Array:
+    """Eq. 20."""
+    return np.exp(squared_distances * (-0.5 / width**2))

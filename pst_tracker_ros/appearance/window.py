@@ -1,0 +1,88 @@
+"""A search window: where it lies in the picture, its feature map, and boxes pooled from that map.
+
+Inside a window a box is a *pose*: the offset of its centre in units of the window's own box, and the
+logarithms of its width and height relative to that box. The zero pose is the window's own box.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..boxes import Array, around, centre
+from ..picture import Picture
+from .backbone import STRIDE, window_side
+
+CELLS = 16
+WIDE_CELLS = 30
+TARGET_CELLS = 5.5
+SQUARING = 0.6  # how far a window distorts a long target towards a square, to have room beside it
+GRID = 6
+CONTEXT = 1.2  # a box is pooled with this much of its surroundings, so that its edges can be seen
+SOFTENING = 0.2
+
+
+def target_cells(box: Array) -> Array:
+    """How many cells across and down a target of this shape covers."""
+    stretch = min(max(float(box[2] / box[3]) ** ((1 - SQUARING) / 2), 0.6), 1 / 0.6)
+    return np.array([TARGET_CELLS * stretch, TARGET_CELLS / stretch])
+
+
+@dataclass(frozen=True)
+class Window:
+    box: Array
+    span: Array
+    """The cells that `box` covers, across and down."""
+    angle: float = 0.0
+    cells: int = CELLS
+
+    def cut(self, picture: Picture) -> Array:
+        side = window_side(self.cells)
+        return picture.window(centre(self.box), self.box[2:] / (self.span * STRIDE), (side, side), self.angle)
+
+    def box_at(self, pose: Array) -> Array:
+        across, down = pose[:2] * self.box[2:]
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        shift = (cos * across - sin * down, sin * across + cos * down)
+        return around(centre(self.box) + shift, self.box[2:] * np.exp(pose[2:]))
+
+
+def normalised(features: Array) -> Array:
+    """Centred on the window's mean, with every cell near unit length so that no bright spot dominates."""
+    flat = features.reshape(-1, features.shape[-1])
+    flat = flat - np.full(len(flat), 1 / len(flat), np.float32) @ flat
+    energy = np.einsum("ij,ij->i", flat, flat)
+    flat *= ((energy + (SOFTENING * energy.sum() / len(flat) + 1e-6)) ** -0.5)[:, None]
+    return flat.reshape(features.shape)
+
+
+@dataclass(frozen=True)
+class View:
+    """A window's features, and the pose of the target in them."""
+
+    features: Array
+    span: Array
+    pose: Array
+
+    def pool(self, poses: Array) -> Array:
+        """One unit vector for each pose, taken relative to the target's."""
+        size = self.span * np.exp(self.pose[2:])
+        middle = (len(self.features) - 1) / 2 + self.pose[:2] * self.span
+        frames = np.concatenate([middle + poses[:, :2] * size, np.exp(poses[:, 2:]) * size], axis=1)
+        points = (frames @ _grid_operator(GRID, CONTEXT)).astype(np.float32).reshape(len(poses), -1, 2)
+        pooled = cv2.remap(self.features, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        pooled = pooled.reshape(len(poses), -1)
+        pooled *= ((np.einsum("ij,ij->i", pooled, pooled) + 1e-9) ** -0.5)[:, None]
+        return pooled
+
+
+@cache
+def _grid_operator(count: int, context: float) -> Array:
+    """Takes a centre and a size to the x and y of each grid point."""
+    steps = (np.arange(count) - (count - 1) / 2) * context / count
+    operator = np.zeros((4, count, count, 2))
+    operator[0, ..., 0] = operator[1, ..., 1] = 1
+    operator[2, ..., 0], operator[3, ..., 1] = np.meshgrid(steps, steps)
+    return operator.reshape(4, -1)
