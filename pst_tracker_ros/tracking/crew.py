@@ -1,0 +1,53 @@
+"""Runs one job for each target: on the worker threads, and so that a failure costs only its target."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from ..appearance.backbone import Backbone
+from ..appearance.window import Window, normalised
+from ..boxes import Array
+from ..objects import Report
+from ..picture import Picture
+from ..threads import Workers
+from .target import Target
+
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+
+class Crew:
+    def __init__(self, backbone: Backbone, threads: int, report: Report) -> None:
+        self._backbone, self._workers, self._report = backbone, Workers(threads), report
+        self.failed: set[Target] = set()
+
+    def each(
+        self, jobs: Mapping[Target, Given], work: Callable[[Target, Given], Result]
+    ) -> dict[Target, Result]:
+        def guarded(target: Target) -> Result | Exception:
+            try:
+                return work(target, jobs[target])
+            except Exception as error:
+                return error
+
+        targets = [target for target in jobs if target not in self.failed]
+        results = {}
+        for target, result in zip(targets, self._workers.map(guarded, targets), strict=True):
+            if isinstance(result, Exception):
+                self.failed.add(target)
+                self._report("track_failure", f"track {target.id} failed and is dropped: {result!r}")
+            else:
+                results[target] = result
+        return results
+
+    def look(
+        self, jobs: Mapping[Target, tuple[Picture, Window]], work: Callable[[Target, Array], Result]
+    ) -> dict[Target, Result]:
+        """Give `work` the features of each target's window. The windows must be of one size."""
+        if not self._backbone.batches:
+            return self.each(jobs, lambda target, job: work(target, self.features(*job)))
+        cuts = self.each(jobs, lambda _, job: job[1].cut(job[0]))
+        maps = dict(zip(cuts, self._backbone.features(list(cuts.values())), strict=True)) if cuts else {}
+        return self.each(maps, lambda target, features: work(target, normalised(features)))
+
+    def features(self, picture: Picture, window: Window) -> Array:
+        return normalised(self._backbone.features([window.cut(picture)])[0])
