@@ -10,9 +10,17 @@ import typer
 
 from .. import __version__
 from ..errors import TrackerError
+from .demo import demo
+from .evaluate import evaluate
 from .fetch_weights import fetch_weights
+from .play import play
+from .track import track
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(track)
+app.command()(evaluate)
+app.command()(demo)
+app.command()(play)
 app.command()(fetch_weights)
 
 
