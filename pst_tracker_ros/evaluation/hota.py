@@ -1,0 +1,151 @@
+"""HOTA, MOTA and IDF1 by TrackEval, with each benchmark's own rules for what is ignored.
+
+TrackEval reads only files, so the labels and the tracks are written out in its plainest form.
+"""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..boxes import Array
+from ..errors import InputError, TrackerError
+from ..objects import Box
+from ..recordings.labels import Label, Labels
+from .many import Output, compare
+from .scores import Comparison
+from .truth import is_class
+
+Results = dict[str, dict[str, Any]]
+"""TrackEval's fields, under the name of the metric that made them."""
+
+_KITTI_TYPES = {"car", "van", "pedestrian", "person", "dontcare"}  # the others play no part
+_MOT_CLASSES = {str(number) for number in range(1, 14)}
+
+
+def load_trackeval() -> ModuleType:
+    try:
+        import trackeval
+    except ImportError as error:
+        raise TrackerError(
+            f"HOTA needs TrackEval, which the package's extra 'evaluate' brings: {error}"
+        ) from None
+    return trackeval
+
+
+def score_tracks(labels: Labels, output: Output, only_class: str | None) -> tuple[Results, list[Comparison]]:
+    """Also returns, for each frame, the boxes that the benchmark's rules left to be compared."""
+    frames = sorted(labels.labelled or range(1 + max(output.frames)))
+    steps = {frame: step for step, frame in enumerate(frames)}
+    prepare = _by_kitti_rules if labels.format == "kitti" else _by_mot_rules
+    with tempfile.TemporaryDirectory() as scratch:
+        data = prepare(Path(scratch), labels, steps, output, only_class)
+    results = {
+        name: {key: np.asarray(value).tolist() for key, value in metric.eval_sequence(data).items()}
+        for name, metric in _metrics().items()
+    }
+    return results, [
+        compare(frame, output.stamps[frame], data["gt_dets"][step], data["tracker_dets"][step])
+        for frame, step in steps.items()
+        if frame in output.stamps
+    ]
+
+
+def combine(results: Sequence[Results]) -> Results:
+    """Several recordings as one, weighted as the benchmarks weight them."""
+    return {
+        name: metric.combine_sequences(
+            {i: {key: np.array(value) for key, value in one[name].items()} for i, one in enumerate(results)}
+        )
+        for name, metric in _metrics().items()
+    }
+
+
+def _metrics() -> dict[str, Any]:
+    metrics = load_trackeval().metrics
+    return {name: getattr(metrics, name)({"PRINT_CONFIG": False}) for name in ("HOTA", "CLEAR", "Identity")}
+
+
+def _by_kitti_rules(
+    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, only_class: str | None
+) -> dict[str, Any]:
+    scored = next((name for name in ("car", "pedestrian") if is_class(name, only_class)), None)
+    if not scored:
+        raise InputError(f"KITTI's rules score the class car or pedestrian, not {only_class!r}")
+
+    def line(step: int, identity: int, kind: str, cut: float, hidden: float, box: Box | Array) -> str:
+        left, top, width, height = box
+        return f"{step} {identity} {kind} {cut} {hidden} 0 {left} {top} {left + width} {top + height}\n"
+
+    rows = [row for row in labels.rows if row.label.lower() in _KITTI_TYPES]
+    truth = [
+        line(step, n, row.label, row.truncated, row.occluded, row.box) for step, n, row in _truth(rows, steps)
+    ]
+    tracks = [line(step, n, scored, 0, 0, box) for step, n, box in _tracks(output, steps)]
+    (folder / "evaluate_tracking.seqmap.training").write_text(f"0 empty 0 {len(steps)}\n")
+    data = _prepared("Kitti2DBox", folder, truth, tracks, scored, CLASSES_TO_EVAL=[scored])
+    for corners in data["gt_dets"] + data["tracker_dets"]:
+        corners[:, 2:] -= corners[:, :2]
+    return data
+
+
+def _by_mot_rules(
+    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, only_class: str | None
+) -> dict[str, Any]:
+    """MOT17's: a row scored 0 does not count, and a box on it is forgiven if its class is a distractor."""
+
+    def line(step: int, identity: int, box: Box | Array, ignored_class: str | None = None) -> str:
+        ending = (
+            "1,1" if ignored_class is None else f"0,{ignored_class if ignored_class in _MOT_CLASSES else 1}"
+        )
+        return f"{step + 1},{identity},{box[0]},{box[1]},{box[2]},{box[3]},{ending}\n"
+
+    mot = labels.format == "mot"  # whose classes are numbers, not names
+    rows = [row for row in labels.rows if mot or is_class(row.label, only_class)]
+    truth = [
+        line(step, n, row.box, row.label if mot and row.score == 0 else None)
+        for step, n, row in _truth(rows, steps)
+    ]
+    return _prepared(
+        "MotChallenge2DBox",
+        folder,
+        truth,
+        [line(*track) for track in _tracks(output, steps)],
+        "pedestrian",
+        BENCHMARK="MOT17",
+        SKIP_SPLIT_FOL=True,
+        SEQ_INFO={"0": len(steps)},
+        GT_LOC_FORMAT="{gt_folder}/label_02/{seq}.txt",
+    )
+
+
+def _prepared(
+    dataset: str, folder: Path, truth: list[str], tracks: list[str], scored: str, **settings: Any
+) -> dict[str, Any]:
+    for path, lines in ((folder / "label_02/0.txt", truth), (folder / "runs/run/data/0.txt", tracks)):
+        path.parent.mkdir(parents=True)
+        path.write_text("".join(lines))
+    settings |= {"GT_FOLDER": str(folder), "TRACKERS_FOLDER": str(folder / "runs"), "PRINT_CONFIG": False}
+    reader = getattr(load_trackeval().datasets, dataset)(settings)
+    return reader.get_preprocessed_seq_data(reader.get_raw_seq_data("run", "0"), scored)
+
+
+def _truth(rows: Sequence[Label], steps: Mapping[int, int]) -> Iterator[tuple[int, int, Label]]:
+    # Ids are counted afresh, here and below, because TrackEval makes an array as long as the largest.
+    numbers: dict[int, int] = {}
+    return (
+        (steps[row.frame], numbers.setdefault(row.id, len(numbers)), row)
+        for row in rows
+        if row.frame in steps
+    )
+
+
+def _tracks(output: Output, steps: Mapping[int, int]) -> Iterator[tuple[int, int, Array]]:
+    numbers: dict[int, int] = {}
+    for frame, reported in output.frames.items():
+        if frame in steps:
+            for identity, box in zip(reported.ids, reported.boxes, strict=True):
+                yield steps[frame], numbers.setdefault(identity, len(numbers)), box

@@ -1,0 +1,112 @@
+"""The figures that an evaluation gives, and how they are pooled over recordings."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .hota import combine
+from .scores import OVERLAPS, Score
+
+
+@dataclass(frozen=True)
+class Metric:
+    heading: str
+    meaning: str
+    decimals: int
+    higher_is_better: bool | None = None
+    """None for a count that is neither good nor bad."""
+    highest: float = math.inf
+
+    def text(self, value: float | None) -> str:
+        if value is None:
+            return "-"
+        # A time to collision that was not foreseen at all has no finite error.
+        return f"{value:.{self.decimals}f}" if value < 1e4 or not self.decimals else ">9999"
+
+
+METRICS = {
+    "frames": Metric("frames", "Frames read.", 0),
+    "targets": Metric("targets", "Targets followed.", 0),
+    "overlap": Metric(
+        "overlap", "Intersection over union: the mean over frames, then over targets.", 3, True, 1
+    ),
+    "centre_error": Metric("centre error", "Pixels between the centres, averaged likewise.", 1, False),
+    "success": Metric("success", "The share of frames with an overlap above 0.5.", 3, True, 1),
+    "precision": Metric("precision", "The share of frames with a centre error within 20 pixels.", 3, True, 1),
+    "reported": Metric("reported", "The share of labelled frames on which a box was reported.", 3, True, 1),
+    "ghosts": Metric("ghosts", "Targets still reported half a second after they left the picture.", 0, False),
+    "left": Metric("left", "Targets that left the picture.", 0),
+    "hota": Metric("HOTA", "Higher-order tracking accuracy, in per cent.", 1, True, 100),
+    "mota": Metric("MOTA", "Multi-object tracking accuracy, in per cent.", 1, True, 100),
+    "idf1": Metric("IDF1", "The F1 score of identities, in per cent.", 1, True, 100),
+    "id_switches": Metric("id switches", "Times that a labelled object changed its track.", 0, False),
+    "ttc_error": Metric("TTC error", "Median relative error of a time to collision under 20 s.", 3, False),
+    "ttc_error_p90": Metric("TTC p90", "The 90th percentile of that error.", 3, False),
+    "ttc_at_rest": Metric("TTC rest", "The largest |inverse_ttc|, in 1/s, at a steady distance.", 3, False),
+    "ms": Metric(
+        "ms", "Mean time in the tracker for a frame; with one target, for a frame and target.", 2, False
+    ),
+    "ms_p95": Metric("ms p95", "The 95th percentile of that time.", 2, False),
+    "cpu_ms": Metric("CPU ms", "Like ms, but processor time, of all threads together.", 2, False),
+}
+
+
+def figures(scores: Sequence[Score]) -> dict[str, float]:
+    """Those of METRICS that the labels allow."""
+    frame_ms = [ms for score in scores for ms in score["frame_ms"]]
+    found: dict[str, float] = {"frames": sum(score["frames"] for score in scores)}
+    if frame_ms:
+        found["ms"], found["ms_p95"] = float(np.mean(frame_ms)), float(np.percentile(frame_ms, 95))
+        found["cpu_ms"] = sum(score["cpu_ms"] for score in scores) / len(frame_ms)
+    if errors := [error for score in scores for error in score["ttc_errors"]]:
+        found["ttc_error"], found["ttc_error_p90"] = np.percentile(errors, [50, 90]).tolist()
+    if at_rest := [rate for score in scores for rate in score["ttc_at_rest"]]:
+        found["ttc_at_rest"] = max(at_rest)
+    found |= _one_target(scores) | _many_targets(scores)
+    return {name: found[name] for name in METRICS if name in found}
+
+
+def curves(scores: Sequence[Score]) -> dict[str, list[float]]:
+    """Success over OVERLAPS and precision over PIXELS, with every target weighing the same."""
+    targets = [target for score in scores for target in score["targets"]]
+    if not targets:
+        return {}
+    return {
+        "success": np.mean([target["success"] for target in targets], axis=0).tolist(),
+        "precision": np.mean([target["precision"] for target in targets], axis=0).tolist(),
+    }
+
+
+def _one_target(scores: Sequence[Score]) -> dict[str, float]:
+    targets = [target for score in scores for target in score["targets"]]
+    if not targets:
+        return {}
+    shares = curves(scores)
+    found = {
+        "targets": len(targets),
+        "overlap": float(np.mean([target["overlap"] for target in targets])),
+        "centre_error": float(np.mean([target["centre_error"] for target in targets])),
+        "success": shares["success"][len(OVERLAPS) // 2],
+        "precision": shares["precision"][20],
+    }
+    reported, followed = np.sum([target["reported"] for target in targets], axis=0).tolist()
+    if followed:
+        found["reported"] = reported / followed
+    if ghosts := [target["ghost"] for target in targets if target["ghost"] is not None]:
+        found |= {"ghosts": sum(ghosts), "left": len(ghosts)}
+    return found
+
+
+def _many_targets(scores: Sequence[Score]) -> dict[str, float]:
+    results = [score["trackeval"] for score in scores if score["trackeval"]]
+    if not any(result["CLEAR"]["CLR_TP"] + result["CLEAR"]["CLR_FN"] for result in results):
+        return {}  # with nothing labelled, TrackEval's zeros would read as a bad tracker
+    total = combine(results)
+    return {
+        "hota": 100 * float(total["HOTA"]["HOTA"].mean()),
+        "mota": 100 * float(total["CLEAR"]["MOTA"]),
+        "idf1": 100 * float(total["Identity"]["IDF1"]),
+        "id_switches": int(total["CLEAR"]["IDSW"]),
+    }

@@ -1,0 +1,98 @@
+"""The outcome of an evaluation: its runs, their totals, and what failed."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from .. import __version__
+from ..config import Config
+from .contenders import Contender
+from .metrics import curves, figures
+from .plan import Plan
+from .scores import OVERLAPS, PIXELS, Score
+
+
+@dataclass(frozen=True)
+class Row:
+    """One tracker at one detector rate: on one recording, or pooled over a benchmark's."""
+
+    benchmark: str
+    recording: str | None
+    tracker: str
+    detect_every: int | None
+    """None for the protocol `single`."""
+    scores: Sequence[Score]
+
+    @cached_property
+    def figures(self) -> dict[str, float]:
+        return figures(self.scores)
+
+
+@dataclass(frozen=True)
+class Failure:
+    recording: str
+    reason: str
+    trackers: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    plan: Plan
+    contenders: Mapping[str, Contender]
+    runs: Sequence[Row]
+    failures: Sequence[Failure]
+
+    @cached_property
+    def totals(self) -> list[Row]:
+        """Over the recordings that could be evaluated; look at `failures` before trusting them."""
+        pooled: dict[tuple[str, str, int | None], list[Score]] = defaultdict(list)
+        for run in self.runs:
+            pooled[run.benchmark, run.tracker, run.detect_every] += run.scores
+        return [
+            Row(benchmark, None, name, every, scores) for (benchmark, name, every), scores in pooled.items()
+        ]
+
+    @property
+    def benchmarks(self) -> list[str]:
+        return list(dict.fromkeys(run.benchmark for run in self.runs))
+
+    def figures(
+        self, tracker: str, *, detect_every: int | None = None, recording: str | None = None
+    ) -> dict[str, float]:
+        """One tracker's totals, or its figures on one recording; by default at the first detector rate."""
+        every = detect_every or self.plan.detect_every[0]
+        rows = [
+            row
+            for row in (self.runs if recording else self.totals)
+            if (row.tracker, row.recording) == (tracker, recording) and row.detect_every in (None, every)
+        ]
+        if len(rows) != 1:
+            causes = [row.benchmark for row in rows] or [failure.reason for failure in self.failures]
+            raise LookupError(f"{len(rows)} results for {tracker!r} where one was expected: {causes}")
+        return rows[0].figures
+
+    def as_json(self) -> dict[str, Any]:
+        def describe(row: Row) -> dict[str, Any]:
+            names = {"benchmark": row.benchmark, "tracker": row.tracker, "detect_every": row.detect_every}
+            return {**names, "figures": row.figures}
+
+        return {
+            "version": __version__,
+            "detector_delay": self.plan.delay,
+            "trackers": {
+                name: asdict(contender) if isinstance(contender, Config) else None
+                for name, contender in self.contenders.items()
+            },
+            "thresholds": {"success": OVERLAPS.round(2).tolist(), "precision": PIXELS.tolist()},
+            "totals": [
+                {**describe(row), "recordings": len(row.scores), "curves": curves(row.scores)}
+                for row in self.totals
+            ],
+            "recordings": [
+                {"recording": row.recording, **describe(row), "notes": row.scores[0]["notes"]}
+                for row in self.runs
+            ],
+            "failures": [asdict(failure) for failure in self.failures],
+        }

@@ -1,0 +1,152 @@
+"""From inputs and trackers to an Evaluation."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..batch import Checkpoints, Failed, run_batch
+from ..batch.work import attempt
+from ..config import Config
+from ..errors import InputError
+from ..recordings.layouts import find_recordings, recording_name
+from ..recordings.outputs import check_output
+from .contenders import Contender, start
+from .hota import load_trackeval
+from .peers import OpenCvPeer
+from .plan import Plan
+from .results import Evaluation, Failure, Row
+from .trial import Trial, digest
+from .truth import label_file
+
+
+def evaluate(
+    inputs: Iterable[Path | str] | Path | str,
+    contenders: Mapping[str, Contender] | None = None,
+    plan: Plan | None = None,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoints: Path | None = None,
+    outputs: Sequence[Path] = (),
+    on_progress: Callable[[int, int], None] = lambda finished, total: None,
+) -> Evaluation:
+    """Runs each tracker on each recording, or on each recording of a data set.
+
+    A recording that cannot be evaluated is listed in the result's `failures`. Finished runs are stored
+    under `checkpoints`, and used again while the settings, the input files and this package are unchanged;
+    a change inside a contender of your own goes unnoticed. `outputs` are files that the caller means to
+    write: if one of them is part of an input, nothing is run.
+    """
+    contenders = dict(contenders or {"pst": Config()})
+    plan = _settled(plan or Plan(), contenders)
+    paths, reasons = _find([inputs] if isinstance(inputs, Path | str) else inputs)
+    _check_one_each(plan, len(paths))
+    code = digest([*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(contenders.values())])
+
+    trials: dict[str, Trial] = {}
+    entries: list[tuple[str, str, str]] = []
+    for name, path in paths.items():
+        survey = attempt(partial(_survey, path, plan))
+        if isinstance(survey, Failed):
+            reasons[name, survey.reason] = []
+            continue
+        protocol, files = survey
+        for output in outputs:
+            check_output(output, overwrite=True, inputs=files)
+        state = code + digest(files)
+        for tracker, contender in contenders.items():
+            for every in plan.detect_every if protocol == "many" else [None]:
+                trial = Trial(path, contender, every, plan)
+                trials[key := trial.key(state)] = trial
+                entries.append((name, tracker, key))
+    _check_ready(list(trials.values()), contenders.values() if not scheduler else ())
+
+    store = Checkpoints(checkpoints) if checkpoints else None
+    outcomes = run_batch(trials, jobs=jobs, scheduler=scheduler, checkpoints=store, on_progress=on_progress)
+    runs = []
+    for name, tracker, key in entries:
+        if isinstance(outcome := outcomes[key], Failed):
+            reasons[name, outcome.reason].append(tracker)
+        else:
+            runs.append(Row(outcome["benchmark"], name, tracker, trials[key].detect_every, [outcome]))
+    failures = [
+        Failure(name, reason, sorted(set(who or contenders))) for (name, reason), who in reasons.items()
+    ]
+    return Evaluation(plan, contenders, runs, failures)
+
+
+def _settled(plan: Plan, contenders: Mapping[str, Contender]) -> Plan:
+    """With paths that mean the same in a worker's folder, and the protocol that OpenCV's trackers need."""
+    if peers := [name for name, contender in contenders.items() if isinstance(contender, OpenCvPeer)]:
+        if plan.protocol == "many" or plan.detections or plan.detection_topic:
+            raise InputError(f"{peers[0]} follows one target from its first box, and cannot use detections")
+        plan = replace(plan, protocol="single")
+    detections, labels, distances = (
+        Path(path).absolute() if path else None for path in (plan.detections, plan.labels, plan.distances)
+    )
+    rates = tuple(dict.fromkeys(plan.detect_every))
+    return replace(plan, detections=detections, labels=labels, distances=distances, detect_every=rates)
+
+
+def _find(inputs: Iterable[Path | str]) -> tuple[dict[str, Path], dict[tuple[str, str], list[str]]]:
+    """Each recording under a name of its own, and why the other inputs gave none."""
+    found: dict[Path, Path] = {}
+    reasons: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for given in map(Path, inputs):
+        try:
+            for path in find_recordings(given):
+                found.setdefault(path.resolve(), path)
+        except (InputError, OSError) as error:
+            reasons[str(given), str(error)] = []
+    names = {path: recording_name(path) for path in found.values()}
+    uses = Counter(names.values())
+    return {name if uses[name] == 1 else str(path): path.absolute() for path, name in names.items()}, reasons
+
+
+def _check_one_each(plan: Plan, recordings: int) -> None:
+    for option, path in (
+        ("--labels", plan.labels),
+        ("--detections", plan.detections),
+        ("--distances", plan.distances),
+    ):
+        if path and not path.exists():
+            raise InputError(f"{option} names {path}, which does not exist")
+        if path and path.is_file() and recordings > 1:
+            advice = "" if option == "--distances" else "; name a folder with NAME.txt for each"
+            raise InputError(f"{option} {path} is for one recording, but there are {recordings}{advice}")
+
+
+def _survey(path: Path, plan: Plan) -> tuple[str, list[Path]]:
+    """A recording's protocol, and every file that a trial of it reads."""
+    recording = plan.open(path)
+    truth = [file for file in (label_file(recording, plan), plan.distances) if file]
+    return plan.protocol_for(recording), [*recording.files, *truth]
+
+
+def _model_files(contenders: Iterable[Contender]) -> list[Path]:
+    files = []
+    for contender in contenders:
+        if isinstance(contender, Config):
+            files.append(Path(contender.backbone))
+            files += sorted(Path(contender.weights).glob("*")) if contender.weights else []
+        elif isinstance(contender, OpenCvPeer) and contender.folder:
+            files += sorted(contender.folder.glob("*.onnx"))
+    return files
+
+
+def _check_ready(trials: Sequence[Trial], contenders: Iterable[Contender]) -> None:
+    """What would fail on every recording alike, such as missing weights, fails once and at once."""
+    if not trials:
+        return
+    for contender in contenders:
+        start(contender)
+    plan = trials[0].plan
+    if any(trial.detect_every for trial in trials):
+        load_trackeval()
+    elif plan.delay or plan.detect_every[0] != 1:
+        logging.getLogger("pst_tracker_ros").warning(
+            "no detector is in use, so its rate and delay play no part"
+        )

@@ -1,0 +1,62 @@
+"""What one run over one recording leaves behind. Plain JSON, so that it can travel and be stored."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ..boxes import Array
+
+OVERLAPS = np.linspace(0, 1, 21)
+PIXELS = np.arange(51)
+
+
+class TargetScore(TypedDict):
+    id: int
+    overlap: float
+    centre_error: float
+    success: list[float]
+    """The share of frames whose overlap is above each of OVERLAPS."""
+    precision: list[float]
+    """The share of frames whose centre error is within each of PIXELS."""
+    reported: list[int]
+    """Frames with a box, and frames in all."""
+    ghost: bool | None
+    """None for a target that does not leave the picture."""
+
+
+class Moment(TypedDict):
+    frame: int
+    stamp: float
+    error: float
+    caption: str
+    jpeg: str
+    """Base64."""
+
+
+class Score(TypedDict):
+    benchmark: str
+    """Scores are pooled only where this and the protocol are the same."""
+    frames: int
+    frame_ms: list[float]
+    cpu_ms: float
+    targets: list[TargetScore]
+    trackeval: dict[str, dict[str, Any]]
+    ttc_errors: list[float]
+    ttc_at_rest: list[float]
+    timeline: list[tuple[float, float]]
+    """Stamp and error."""
+    moments: list[Moment]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The labels and the tracker's boxes on one frame."""
+
+    frame: int
+    stamp: float
+    truth: Array
+    reported: Array
+    error: float
+    caption: str

@@ -1,0 +1,128 @@
+"""One tracker on one recording: the piece of work that is sent to a process or a cluster."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..config import Config
+from ..errors import InputError
+from ..recordings.events import Problems
+from ..recordings.recording import Recording
+from ..recordings.replay import replay
+from ..threads import limit_threads
+from . import many, single
+from .collision import CollisionErrors
+from .contenders import Contender, Stopwatch, Timed, start
+from .hota import Results, score_tracks
+from .moments import timeline, worst_moments
+from .plan import Plan
+from .scores import Comparison, Score, TargetScore
+from .targets import Target, find_targets
+from .truth import read_distances, read_truth
+
+_LABELS = {
+    "otb": "OTB labels",
+    "kitti": "KITTI labels",
+    "mot": "MOTChallenge labels",
+    "topic": "Labels in bags",
+}
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    benchmark: str
+    comparisons: Sequence[Comparison]
+    collisions: CollisionErrors
+    targets: Sequence[TargetScore] = ()
+    trackeval: Results | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    path: Path
+    contender: Contender
+    detect_every: int | None
+    """None for the protocol `single`."""
+    plan: Plan
+
+    def __call__(self) -> Score:
+        config = self.contender if isinstance(self.contender, Config) else Config()
+        recording, stopwatch = self.plan.open(self.path, config.image_bits), Stopwatch(config.threads)
+        problems = Problems(recording.name)
+        with limit_threads(config.threads):
+            if self.detect_every:
+                outcome = self._many(recording, stopwatch, problems, self.detect_every)
+            else:
+                outcome = self._single(recording, stopwatch, problems)
+            pictured = self.plan.pictures and self.detect_every in (None, self.plan.detect_every[0])
+            moments = worst_moments(recording, outcome.comparisons) if pictured else []
+        return Score(
+            benchmark=outcome.benchmark,
+            frames=len(outcome.collisions.stamps),
+            frame_ms=stopwatch.frame_ms,
+            cpu_ms=stopwatch.cpu_ms,
+            targets=list(outcome.targets),
+            trackeval=outcome.trackeval or {},
+            ttc_errors=outcome.collisions.relative,
+            ttc_at_rest=outcome.collisions.at_rest,
+            timeline=timeline(outcome.comparisons) if pictured else [],
+            moments=moments,
+            notes=[*recording.warnings, *problems.messages],
+        )
+
+    def key(self, files_digest: str) -> str:
+        """Everything that the result depends on, given a digest of the files that it reads."""
+        plan = replace(self.plan, detect_every=self.plan.detect_every[:1])
+        return f"{replace(self, plan=plan)!r} {files_digest}"
+
+    def _single(self, recording: Recording, stopwatch: Stopwatch, problems: Problems) -> _Outcome:
+        plan = self.plan
+        if plan.boxes:
+            targets, source, clipped = [Target(1, 0, plan.boxes[0], None)], "Distances", False
+        else:
+            labels = read_truth(recording, plan)
+            targets, source = find_targets(labels, plan.only_class), _LABELS[labels.format]
+            clipped = labels.format == "kitti"
+        if plan.distances:
+            if len(targets) != 1:
+                raise InputError(f"{plan.distances} describes one target, but the labels have {len(targets)}")
+            frames = 1 + max((frame.index for frame in recording.frames()), default=0)
+            targets[0].distances = read_distances(plan.distances, frames)
+        if not targets:
+            problems.once("no_targets", "its labels have no target to follow")
+
+        def new_tracker() -> Timed:
+            return Timed(start(self.contender, problems), stopwatch)
+
+        pursuits, stamps = single.follow_each(recording, targets, new_tracker, clipped=clipped)
+        collisions = CollisionErrors(stamps)
+        for pursuit in pursuits:
+            collisions.add(pursuit.target.distances, pursuit.inverse_ttc)
+        scores = [pursuit.score() for pursuit in pursuits if pursuit.boxes]
+        return _Outcome(
+            f"{source}, one target at a time", single.compare(pursuits, stamps), collisions, scores
+        )
+
+    def _many(
+        self, recording: Recording, stopwatch: Stopwatch, problems: Problems, detect_every: int
+    ) -> _Outcome:
+        plan = self.plan
+        if not recording.has_boxes:
+            raise InputError("it has no detections; give --detections, or --protocol single")
+        labels = read_truth(recording, plan)
+        scored = plan.only_class or ("car" if labels.format == "kitti" else None)
+        tracker = Timed(start(self.contender, problems), stopwatch)
+        events = many.of_class(recording.events(), scored, problems)
+        output = many.collect(
+            replay(events, tracker, detect_every=detect_every, delay=plan.delay, on_problem=problems)
+        )
+        results, comparisons = score_tracks(labels, output, scored)
+        benchmark = f"{_LABELS[labels.format]}, many targets" + (f" of the class {scored}" if scored else "")
+        return _Outcome(benchmark, comparisons, many.collision_errors(labels.rows, output), trackeval=results)
+
+
+def digest(files: Iterable[Path]) -> str:
+    """Changes when any of the files does. Hashing a fleet's bags would take as long as tracking them."""
+    states = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
+    return hashlib.sha256(ascii(states).encode()).hexdigest()

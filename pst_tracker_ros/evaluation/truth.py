@@ -1,0 +1,82 @@
+"""Labels and distances, checked for what scoring needs of them."""
+
+import math
+from pathlib import Path
+
+from ..errors import InputError
+from ..recordings.labels import Label, Labels
+from ..recordings.recording import Recording
+from ..recordings.tables import read_rows, row_error
+from .plan import Plan
+
+_SYNONYMS = {"person": "pedestrian"}  # COCO's name and KITTI's
+
+
+def is_class(label: str, wanted: str | None) -> bool:
+    """A box with no class may be anything."""
+    if not label or not wanted:
+        return True
+    label, wanted = label.lower(), wanted.lower()
+    return _SYNONYMS.get(label, label) == _SYNONYMS.get(wanted, wanted)
+
+
+def nearest_distance(row: Label) -> float | None:
+    """KITTI gives the depth of the centre, but it is the near end that is hit."""
+    if row.depth is None or row.truncated:
+        return None
+    distance = row.depth - (row.length or 0) / 2 * abs(math.sin(row.rotation_y or 0))
+    return distance if distance > 0 else None
+
+
+def label_file(recording: Recording, plan: Plan) -> Path | None:
+    if plan.labels:
+        return plan.labels / f"{recording.name}.txt" if plan.labels.is_dir() else plan.labels
+    return recording.label_file
+
+
+def read_truth(recording: Recording, plan: Plan) -> Labels:
+    """Without the rows by which OTB marks a frame that lacks its target."""
+    labels, source = recording.labels(plan.labels), label_file(recording, plan)
+    rows, seen = [], set()
+    for row in labels.rows:
+        is_box = all(map(math.isfinite, row.box)) and min(row.box[2:]) >= 0
+        if labels.format == "otb" and not (is_box and min(row.box[2:]) > 0):
+            continue
+        cause = None
+        if not is_box:
+            cause = "a box must be finite, with no negative width or height"
+        elif row.label.lower() != "dontcare":
+            if row.id < 0:
+                cause = "it has no id, like a detection; ground truth needs one for each object"
+            elif (row.frame, row.id) in seen:
+                cause = f"the id {row.id} comes twice on one frame"
+        if cause:
+            where = f"{plan.truth_topic}, frame {row.frame}"
+            raise row_error(source, row.line, cause) if source else InputError(f"{where}: {cause}")
+        seen.add((row.frame, row.id))
+        rows.append(row)
+    if not rows:
+        raise InputError(f"{source or plan.truth_topic} holds no labels")
+    return Labels(labels.format, rows, labels.labelled)
+
+
+def read_distances(path: Path, frames: int) -> dict[int, float]:
+    """Rows of a frame, counted from 0, and metres. A frame may be left out, or have NaN."""
+    distances: dict[int, float] = {}
+    for row in read_rows(path):
+        if row.is_header:
+            continue
+        try:
+            frame, metres = map(float, row.cells)
+        except ValueError:
+            raise row_error(path, row.line, "a row must be two numbers: the frame, and metres") from None
+        if frame % 1 or not 0 <= frame < frames or frame in distances:
+            cause = f"frames must be whole numbers from 0 to {frames - 1}, each once, not {row.cells[0]}"
+            raise row_error(path, row.line, cause)
+        if metres <= 0 or math.isinf(metres):
+            raise row_error(path, row.line, f"a distance must be above 0 and finite, not {row.cells[1]}")
+        if not math.isnan(metres):
+            distances[int(frame)] = metres
+    if not distances:
+        raise InputError(f"{path} holds no distances; it needs rows of a frame and metres")
+    return distances
