@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import typer
 from ..errors import InputError
 from ..objects import Box
 
-_BOXES, _SOURCE, _SETTINGS = "Boxes", "Recording", "Settings"
+_BOXES, _SOURCE, _SETTINGS, _MANY = "Boxes", "Recording", "Settings", "Many recordings"
 
 ConfigFile = Annotated[
     Path | None,
@@ -81,7 +82,38 @@ FrameRate = Annotated[
         rich_help_panel=_SOURCE,
     ),
 ]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace outputs that exist.", rich_help_panel="Outputs")
+]
+
+Jobs = Annotated[
+    int, typer.Option("--jobs", metavar="N", min=1, help="Local processes.", rich_help_panel=_MANY)
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="A Dask scheduler, whose workers see the same files.",
+        rich_help_panel=_MANY,
+    ),
+]
+
+
+@contextmanager
+def progress_bar(unit: str, *, hidden: bool = False) -> Iterator[Callable[[int, int | None], None]]:
+    """Call the result with the count done and the total. It shows only on a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeRemainingColumn()
+    hidden = hidden or not console.is_terminal
+    with progress.Progress(
+        *columns, console=console, refresh_per_second=4, redirect_stdout=False, disable=hidden
+    ) as bar:
+        task = bar.add_task(unit, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def parse_boxes(texts: Sequence[str] | None) -> list[Box]:

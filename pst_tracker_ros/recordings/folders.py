@@ -15,6 +15,7 @@ from .events import Frame, Problems, timed_frame
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _DIGITS = re.compile(r"([0-9]+)")
+_CAMERA = re.compile(r"cam(?:era)?_?[0-9](?![0-9])")
 
 
 def natural_order(path: Path) -> list[str | int]:
@@ -30,10 +31,12 @@ def listing(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
 
 
 def numbered_series(pictures: list[Path]) -> list[list[Path]]:
-    """Pictures whose names differ only in their numbers, the longest series first."""
+    """Pictures whose names differ only in their numbers, other than a camera's, the longest series first."""
     series = defaultdict(list)
     for path in pictures:
-        series[_DIGITS.sub("0", path.stem.lower())].append(path)
+        name, numbers = _DIGITS.subn("0", path.stem.lower())
+        cameras = _CAMERA.findall(path.stem.lower()) if numbers > 1 else []
+        series[(name, *cameras)].append(path)
     return sorted(series.values(), key=len, reverse=True)
 
 

@@ -75,11 +75,11 @@ def label_format(path: Path) -> Format:
     for row in read_rows(path):
         if not row.is_header:
             kind = _format_of(path, row)
-            if headers:
+            if headers and 4 <= len(headers[-1].cells) <= len(row.cells):
                 _check_header(path, headers[-1], kind)
             return kind
         headers = [*headers[-1:], row]
-    if len(headers) > 1:
+    if headers and not any(map(_meaning, headers[-1].cells)):
         raise InputError(f"{path} has no rows of numbers; it must hold OTB, MOTChallenge or KITTI rows")
     return "mot"
 
@@ -104,7 +104,7 @@ def _format_of(path: Path, row: Row) -> Format:
     count = len(row.cells)
     if count == 4:
         return "otb"
-    if count >= 10 and not is_number(row.cells[2]) and (count > 10 or row.cells[2][:1].isalpha()):
+    if count in (17, 18) or (count >= 10 and not is_number(row.cells[2]) and row.cells[2][:1].isalpha()):
         return "kitti"
     if 6 <= count <= 10:
         return "mot"
@@ -118,10 +118,14 @@ def _format_of(path: Path, row: Row) -> Format:
 def _check_header(path: Path, header: Row, kind: Format) -> None:
     """Columns are read by place, so a header that gives them another order must not pass."""
     for column, (name, expected) in enumerate(zip(header.cells, _COLUMNS[kind], strict=False), 1):
-        if _MEANINGS.get(re.sub(r"[\W_]", "", name.lower()), expected) != expected and len(header.cells) > 3:
+        if _meaning(name) not in (None, expected):
             order = ", ".join(_COLUMNS[kind])
             cause = f"column {column} is named {name!r}, but {_FORMAT_NAMES[kind]} rows go {order}"
             raise row_error(path, header.line, cause)
+
+
+def _meaning(column_name: str) -> str | None:
+    return _MEANINGS.get(re.sub(r"[\W_]", "", column_name.lower()))
 
 
 def _otb(row: Row, position: int) -> Label:

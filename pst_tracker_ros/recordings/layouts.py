@@ -1,7 +1,9 @@
 """What a path holds, by its name and what lies beside it."""
 
 import configparser
+import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -49,6 +51,20 @@ def recording_name(path: Path) -> str:
 def identify(path: Path) -> Layout:
     """For a path that `find_recordings` gave."""
     return _recognise(path) or Layout("images", path)
+
+
+def fingerprint(path: Path, *others: Path | None) -> str:
+    """Changes when a file of the recording does, or one of these other files or folders."""
+    places = [place for place in others if place]
+    with suppress(InputError, OSError):  # opening the recording will say what is wrong with it
+        layout = identify(path)
+        places += [layout.footage, path / "seqinfo.ini", *layout.label_files, *layout.detection_files]
+    digest = hashlib.sha256()
+    for place in places:
+        with suppress(OSError):
+            for file in listing(place) if place.is_dir() else [place]:
+                digest.update(ascii((file.name, (facts := file.stat()).st_size, facts.st_mtime_ns)).encode())
+    return digest.hexdigest()
 
 
 def bag_files(folder: Path) -> list[Path]:

@@ -1,5 +1,7 @@
 """Tracks as rows of text, each format counting frames and pixels from its own origin."""
 
+import re
+
 from ..objects import Track
 from .events import Frame
 
@@ -17,7 +19,7 @@ def mot_row(index: int, track: Track) -> str:
 
 def kitti_row(index: int, track: Track) -> str:
     left, top, width, height = track.box
-    kind = "_".join(track.label.split()) or "Misc"  # a space would shift every later column
+    kind = re.sub(r'[\s,;"]', "_", track.label) or "Misc"  # a separator would shift every later column
     box = f"{left:.2f} {top:.2f} {left + width:.2f} {top + height:.2f}"
     return f"{index} {track.id} {kind} -1 -1 -10 {box} -1 -1 -1 -1000 -1000 -1000 -10 {track.score:.4f}\n"
 

@@ -39,7 +39,8 @@ def read_rows(path: Path) -> Iterator[Row]:
         if not cells or cells[0].startswith("#"):
             continue
         if in_header:
-            in_header = not is_number(cells[0]) and 2 * sum(map(is_number, cells)) <= len(cells)
+            words = re.findall(r'[^\s,;"]+', line)
+            in_header = not is_number(cells[0]) and 2 * sum(map(is_number, words)) <= len(words)
         yield Row(number, cells, in_header)
 
 
@@ -59,9 +60,13 @@ def _lines(path: Path) -> Iterator[str]:
 def _cells(line: str) -> list[str]:
     bare = re.sub(r'"[^"]*"', "", line)
     delimiter = next((mark for mark in ";," if mark in bare), " ")
+    if delimiter == "," and re.search(r"[^,\s]\t[^,\s]", bare):
+        delimiter = " "
     fields = csv.reader([line.replace("\t", " ")], delimiter=delimiter, skipinitialspace=True)
     cells = [cell.strip() for cell in next(fields)]
-    if delimiter == ";":  # spreadsheets write semicolons where the comma is the decimal mark
+    if (
+        delimiter != "," and "," in bare
+    ):  # spreadsheets write semicolons or tabs where the comma is the decimal mark
         cells = [re.sub(r"^([-+]?\d+),(\d+([eE][-+]?\d+)?)$", r"\1.\2", cell) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()

@@ -1,0 +1,94 @@
+"""Tracks one recording into its output files."""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from .. import __version__
+from ..config import Config
+from ..errors import InputError
+from ..threads import limit_threads
+from ..tracking.tracker import Tracker
+from .events import Problems
+from .layouts import fingerprint
+from .outputs import staged
+from .recording import Recording
+from .replay import replay
+from .sinks import Sink, open_sink, text_sink
+
+Progress = Callable[[int, int | None], None]
+"""Told the frames done, and their total if it is known."""
+
+
+class Summary(TypedDict):
+    frames: int
+    tracks: int
+    seconds: float
+    problems: dict[str, int]
+
+
+@dataclass(frozen=True)
+class TrackJob:
+    """Calling it does the work. It pickles, so that another process can."""
+
+    path: Path
+    outputs: Mapping[Path, str]
+    """Each file with its kind, as `open_sink` takes it."""
+    config: Config = field(default_factory=Config)
+    source: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords of `Recording`."""
+    detect_every: int = 1
+    delay: float = 0.0
+    overwrite: bool = False
+    printed: str | None = None
+    """The kind of rows to write to standard output, if any."""
+
+    def __call__(self, progress: Progress = lambda done, total: None) -> Summary:
+        recording = Recording(self.path, bits=self.config.image_bits, **self.source)
+        if not recording.has_boxes:
+            raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")
+        with ExitStack() as drafts, ExitStack() as writers, limit_threads(self.config.threads):
+            # Every writer closes before any draft is moved, so one that fails replaces nothing.
+            sinks = [("rows", text_sink(sys.stdout, self.printed))] if self.printed else []
+            for path, kind in self.outputs.items():
+                draft = drafts.enter_context(staged(path, overwrite=self.overwrite, inputs=recording.files))
+                rate = recording.rate if kind == "video" else 0.0
+                sinks.append((kind, writers.enter_context(open_sink(draft, kind, rate))))
+            return self._track(recording, sinks, progress)
+
+    def anchored(self) -> "TrackJob":
+        """With absolute paths, for a worker that has another working directory."""
+        source = {
+            key: part.absolute() if isinstance(part, Path) else part for key, part in self.source.items()
+        }
+        outputs = {path.absolute(): kind for path, kind in self.outputs.items()}
+        return replace(self, path=self.path.absolute(), outputs=outputs, source=source)
+
+    def identity(self) -> str:
+        """Everything that the result depends on."""
+        files = fingerprint(self.path, self.source.get("detections"))
+        return f"{__version__} {replace(self.anchored(), overwrite=False)} {files}"
+
+    def _track(self, recording: Recording, sinks: list[tuple[str, Sink]], progress: Progress) -> Summary:
+        problems = Problems(recording.name)
+        tracker = Tracker(self.config, on_problem=problems)
+        steps = replay(
+            recording, tracker, detect_every=self.detect_every, delay=self.delay, on_problem=problems
+        )
+        frames, ids, started = 0, set[int](), time.perf_counter()
+        for frame, tracks in steps:
+            for kind, write in sinks:
+                # As on the node's topics, an empty array must mean a clear road.
+                if kind != "mcap" or not tracker.blindness:
+                    write(frame, tracks)
+            frames += 1
+            ids.update(track.id for track in tracks)
+            progress(frame.index + 1, recording.length)
+        if not ids and self.source.get("boxes") and problems.messages:
+            raise InputError(f"nothing was tracked in {self.path}: {problems.messages[0]}")
+        counts = dict(recording.problems.counts + problems.counts)
+        return Summary(frames=frames, tracks=len(ids), seconds=time.perf_counter() - started, problems=counts)

@@ -1,0 +1,54 @@
+"""Where a replay's tracks go: rows, a CSV, a bag or an annotated video, chosen by the file's name."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ..drawing import draw_tracks
+from ..errors import InputError
+from ..objects import Track
+from .events import Frame
+from .rows import CSV_COLUMNS, csv_cells, kitti_row, mot_row
+from .video import VideoWriter
+
+Sink = Callable[[Frame, Sequence[Track]], None]
+
+_ENDINGS = {"kitti": r"(^|[._-])kitti(\.txt)?$", "mot": r"\.(txt|mot)$", "csv": r"\.csv$", "mcap": r"\.mcap$"}
+
+
+def output_format(path: Path) -> str:
+    for name, ending in _ENDINGS.items():
+        if re.search(ending, path.name.lower()):
+            return name
+    raise InputError(
+        f"the name {path.name!r} does not say what to write: end it in .txt (MOTChallenge), "
+        ".kitti.txt (KITTI), .csv or .mcap, or give --format. For a video, use --video"
+    )
+
+
+@contextmanager
+def open_sink(path: Path, kind: str, rate: float) -> Iterator[Sink]:
+    """`kind` is "video", or one that `output_format` gives."""
+    if kind == "video":
+        with VideoWriter(path, rate) as video:
+            yield lambda frame, tracks: video.write(draw_tracks(frame.image, tracks))
+    elif kind == "mcap":
+        from .bags.writer import bag_writer  # rosbags takes a while to import
+
+        with bag_writer(path) as write:
+            yield write
+    else:
+        with path.open("w", encoding="utf-8", newline="") as text:
+            yield text_sink(text, kind)
+
+
+def text_sink(text: TextIO, kind: str) -> Sink:
+    if kind == "csv":
+        table = csv.writer(text)
+        table.writerow(CSV_COLUMNS)
+        return lambda frame, tracks: table.writerows(csv_cells(frame, track) for track in tracks)
+    row = kitti_row if kind == "kitti" else mot_row
+    return lambda frame, tracks: text.writelines(row(frame.index, track) for track in tracks)
