@@ -13,17 +13,29 @@
     # Where the backbone runs. (one of cpu, cuda)
     device: "cpu"
 
-    # The size of every thread pool: targets, OpenCV and BLAS. (a whole number from 1 to 256)
-    threads: 1
+    # The most threads at work at once: on targets, in OpenCV and in BLAS. (a whole number from 1 to 256)
+    threads: 2
 
     # Seeds every random draw. (a whole number from 0 to 2147483647)
     seed: 0
+
+    # Rounds of the PST paper's Eq. 15 and 16 after the eigenproblem. (a whole number from 0 to 100)
+    alternations: 0
+
+    # Parts to turn off, to see what each earns. (a list from metric, mahalanobis, flow, relearning)
+    # without: []
 
     # The classes to follow. Empty: all. (a list of names)
     # classes: []
 
     # A detection this confident starts a track. (a number from 0 to 1)
-    start_score: 0.8
+    start_score: 0.6
+
+    # A detection this confident may continue a track. (a number from 0 to 1)
+    continue_score: 0.1
+
+    # The share of the image's height, from the bottom, that is masked. (a number from 0 to 0.9)
+    bonnet: 0.0
 
     # Width of the picture that the boxes refer to. 0: the image's. (a whole number from 0 to 32000)
     detector_width: 0
@@ -36,6 +48,30 @@
 
     # How far a detection's stamp may be from its frame's. (a number from 0 to 10)
     stamp_tolerance: 0.05
+
+    # How long frames are kept for late detections. (a number from 0 to 60)
+    history_seconds: 2.0
+
+    # The most memory that those frames may take. (a whole number from 1 to 65536)
+    history_megabytes: 256
+
+    # A track ends once the detector has missed it twice and for this long. (a number from 0 to 3600)
+    miss_timeout: 0.25
+
+    # An unsure track is reported as coasting for this long. (a number from 0 to 60)
+    coast_timeout: 0.7
+
+    # A withdrawn track can get its id back for this long. (a number from 0 to 3600)
+    lost_timeout: 4.0
+
+    # After this long with no frame, every track is withdrawn. (a number from 0.01 to 3600)
+    gap_timeout: 2.0
+
+    # The most models learned on one frame. (a whole number from 1 to 1000)
+    lessons_per_frame: 2
+
+    # The most targets with a model; the rest follow by motion. (a whole number from 0 to 1000)
+    max_models: 32
 
     # A picture unchanged for this long is unusable. 0: never, for simulators. (a number from 0 to 3600)
     frozen_timeout: 1.0

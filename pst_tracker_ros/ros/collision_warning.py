@@ -12,6 +12,7 @@ from ..recordings.kinematics import read_kinematics
 
 TARGET_HEIGHT = 1.6  # metres; about right for cars and people, and it errs towards warning of a truck
 TARGET_HALF_WIDTH = 0.9
+CONFIRMATIONS = 3  # frames in a row, so that one jolt of a box sets nothing off
 
 
 def on_collision_course(rows: Any, horizon: float, half_width: float) -> Array:
@@ -30,12 +31,15 @@ class CollisionWarning(Node):
         super().__init__("collision_warning", **options)
         self._horizon = self.declare_parameter("horizon", 2.5).value
         self._half_width = self.declare_parameter("half_width", 0.9).value
+        self._streaks: dict[int, int] = {}
         self._warning = self.create_publisher(Bool, "collision_warning", 10)
         self.create_subscription(PointCloud2, "kinematics", self._judge, 10)
 
     def _judge(self, message: PointCloud2) -> None:
         rows = read_kinematics(message)
-        threats = rows[on_collision_course(rows, self._horizon, self._half_width)]
+        suspects = rows[on_collision_course(rows, self._horizon, self._half_width)]
+        self._streaks = {row.id: self._streaks.get(row.id, 0) + 1 for row in suspects}
+        threats = [row for row in suspects if self._streaks[row.id] >= CONFIRMATIONS]
         self._warning.publish(Bool(data=len(threats) > 0))
         for threat in threats:
             text = f"Collision with track {threat.id} in {1 / threat.inverse_ttc:.1f} s"

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from ..boxes import overlap
 from ..errors import TrackerError
 from ..objects import Track
-from ..recordings.events import Boxes, Frame
+from ..recordings.events import Boxes, Event, Frame
 from ..recordings.replay import schedule
 from ..rendering import RenderedFrame
 from .environment import keep_private, large_image_environment
@@ -31,10 +31,10 @@ class Outcome:
     frame_rate: float
 
 
-def drive_events(frames: Sequence[RenderedFrame], detect_every: int, delay: float) -> list[Frame | Boxes]:
+def drive_events(frames: Sequence[RenderedFrame], detect_every: int, delay: float) -> list[Event]:
     """The drive as a camera and a slow, late detector would publish it."""
 
-    def events() -> Iterator[Frame | Boxes]:
+    def events() -> Iterator[Event]:
         for index, frame in enumerate(frames):
             times = (frame.stamp, frame.stamp, round(frame.stamp * 10**9))
             yield Frame(index, *times, load=frame.image.view)
@@ -44,7 +44,7 @@ def drive_events(frames: Sequence[RenderedFrame], detect_every: int, delay: floa
 
 
 def match_truth(frame: RenderedFrame, tracks: Sequence[Track]) -> dict[int, tuple[int | None, float]]:
-    """For each vehicle that is mostly in view, its track's id and their overlap; None and 0 if it has none."""
+    """For each vehicle mostly in view, its track's id and their overlap; None and 0 if it has none."""
     vehicles = [item for item in frame.objects if item.visible >= 0.5]
     truth, found = (np.reshape([item.box for item in items], (-1, 4)) for items in (vehicles, tracks))
     overlaps = overlap(truth[:, None], found[None])
@@ -55,7 +55,7 @@ def match_truth(frame: RenderedFrame, tracks: Sequence[Track]) -> dict[int, tupl
     return matches
 
 
-def play_to_node(events: Sequence[Frame | Boxes]) -> Outcome:
+def play_to_node(events: Sequence[Event]) -> Outcome:
     """Confines this process to loopback for good."""
     keep_private()
     os.environ.update(large_image_environment())

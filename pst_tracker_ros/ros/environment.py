@@ -17,7 +17,7 @@ def large_image_environment() -> dict[str, str]:
 
 
 def keep_private() -> None:
-    """Confine this process and its children to loopback and to a domain of their own, away from a vehicle's."""
+    """Confine this process and its children to loopback and a domain of their own, away from a vehicle's."""
     for name in (*_WAYS_OUT, *_PROFILE_VARIABLES):
         os.environ.pop(name, None)
     os.environ["SKIP_DEFAULT_XML_FILE"] = "1"

@@ -30,7 +30,7 @@ class TrackerNode(LifecycleNode):
     """Not thread-safe: its callbacks share the default, mutually exclusive group."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__("pst_tracker", automatically_declare_parameters_from_overrides=True, **options)
+        super().__init__("pst_tracker", **options)
         self._settings = Parameters(self, self._reconfigure)
         self._tracker: Tracker | None = None
         self._pipeline: Pipeline | None = None
@@ -59,7 +59,8 @@ class TrackerNode(LifecycleNode):
     def on_configure(self, _state: Any) -> TransitionCallbackReturn:
         try:
             config = self._settings.config()
-            self._configured.enter_context(limit_threads(config.threads))
+            # `threads` sizes the Tracker's own pool. Resizing these two for each of its calls would cost time.
+            self._configured.enter_context(limit_threads(1))
             self._tracker = Tracker(config, on_problem=lambda problem: self._health.problem(problem))
             self._outputs = Outputs(self, self._settings)
             self._configured.callback(self._outputs.close)

@@ -25,11 +25,12 @@ _NAMED_VALUES = {
 
 
 class Parameters:
-    """Declares every setting. The node must have declared its overrides, so that a misspelt one shows."""
+    """Declares every setting. A wrong value waits for `config`, and so fails configure."""
 
     def __init__(self, node: Any, on_change: Callable[[Config], None]) -> None:
         self._on_change = on_change
-        given = {name: item.value for name, item in node.get_parameters_by_prefix("").items()}
+        # rclpy ignores a misspelt name. Its public way to see one, declaring them all, raises on `[]`.
+        given = {name: item.value for name, item in node._parameter_overrides.items()}
         self._qos = {name: value for name, value in given.items() if name.startswith(_QOS)}
         self._values = {name: value for name, value in given.items() if name not in (*self._qos, *_ROS_OWN)}
         self._used_qos: set[str] = set()
@@ -57,7 +58,6 @@ class Parameters:
     def _declare(self, node: Any, setting: Setting) -> None:
         value = setting.default
         if setting.name in self._values:
-            node.undeclare_parameter(setting.name)
             if self._values[setting.name] is None:  # how ROS reads an empty list
                 self._values[setting.name] = []
             with suppress(ConfigError):  # configure reports it

@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 from vision_msgs.msg import Detection2DArray
 
 from ..errors import InputError
-from ..recordings.events import Boxes, Frame
+from ..recordings.events import Boxes, Event
 from ..recordings.messages import detections_message
 from .inlet import DEPTH
 from .messages import header_message, image_message, image_topic, make
@@ -53,7 +53,7 @@ class Player:
         self.spin_until(self.images.get_subscription_count)
         self.spin_until(self.heard, _PATIENCE)  # a viewer, say, never will
 
-    def play(self, events: Iterable[Frame | Boxes], rate: float = 1.0) -> int:
+    def play(self, events: Iterable[Event], rate: float = 1.0) -> int:
         """One pass, `rate` times as fast as it was recorded. Returns the number of frames."""
         start, frames, frame_id = None, 0, ""
         for event in events:
@@ -89,7 +89,7 @@ class Player:
             self.spin_until(lambda: False, min((until - played) / rate, _CLOCK_PERIOD))
 
 
-def published_stamp(event: Frame | Boxes) -> int:
+def published_stamp(event: Event) -> int:
     """Its own, but a recording that starts at zero is moved on a second: to ROS, zero means no stamp."""
     starts_at_zero = event.stamp_ns - event.stamp * _SECOND < _SECOND / 2
     return event.stamp_ns + _SECOND * starts_at_zero

@@ -1,0 +1,57 @@
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rig import BEST_EFFORT, boxes, drive, nanoseconds, score
+from sensor_msgs.msg import Image
+
+
+def reliability(rig, topic="image"):
+    return [one.qos_profile.reliability for one in rig.node.get_subscriptions_info_by_topic(topic)]
+
+
+def test_the_subscription_follows_the_camera_when_it_changes(start):
+    rig, frames = start(), drive()
+    for frame, qos in zip(frames, [10, BEST_EFFORT, 10], strict=False):
+        rig.node.destroy_publisher(rig.player.images)
+        camera = rig.player.images = rig.node.create_publisher(Image, "image", qos)
+        rig.wait(lambda camera=camera: reliability(rig) == [camera.qos_profile.reliability])
+        rig.step(frame)
+    assert len(rig.pictures) == 3
+
+
+def test_a_best_effort_camera_and_detector_are_heard(start):
+    rig, frames = start(qos=BEST_EFFORT), drive()[:8]
+    assert score(frames[3:], rig.follow(frames))[0] > 0.6
+
+
+def test_the_standard_overrides_win(start, namespace):
+    rig = start(
+        {
+            f"qos_overrides.{namespace}/image.subscription.reliability": "best_effort",
+            f"qos_overrides.{namespace}/tracks.publisher.durability": "transient_local",
+        }
+    )
+    rig.status()  # by when it has looked at the reliable camera several times
+    assert reliability(rig) == [ReliabilityPolicy.BEST_EFFORT]
+    (tracks,) = rig.node.get_publishers_info_by_topic("tracks")
+    assert tracks.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+
+
+def test_behind_it_takes_the_newest_frame_and_a_skipped_one_still_gets_its_boxes(start):
+    rig, frames = start(), drive()[:8]
+    for frame in frames[:-1]:  # the node is not being spun, so these pile up
+        rig.send(frame)
+    rig.player.detections.publish(boxes(frames[2]))
+    rig.step(frames[-1])
+
+    assert list(rig.listener.arrays) == [nanoseconds(frames[-1])]
+    assert score(frames[-1:], [rig.answer(frames[-1])])[0] > 0.6
+    status = rig.counted(frames_skipped=7, frames_tracked=1, unplaced_detections=0)
+    assert "cannot keep up with" in status.message
+    assert status.level != DiagnosticStatus.OK
+
+
+def test_gaps_in_the_stamps_are_counted_as_lost_frames(start):
+    rig, frames = start(), drive()
+    for frame in [*frames[:6], *frames[9:12], frames[13]]:
+        rig.step(frame)
+    assert "never arrived; give the camera the Fast DDS profile" in rig.counted(frames_missing=4).message

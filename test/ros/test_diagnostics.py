@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rig import BEST_EFFORT, boxes, drive
+from sensor_msgs.msg import CompressedImage
+
+
+def keep_feeding(rig, condition, detect):
+    """A live camera, for as long as it takes: the reports run on the wall clock."""
+    frames = drive()
+    rig.statuses.clear()
+    for index in range(5000):
+        frame = replace(frames[index % 2], stamp=200 + index / 1000)
+        rig.step(frame)
+        if detect:
+            rig.player.detections.publish(boxes(frame))
+        if found := next(filter(condition, rig.statuses), None):
+            return found
+    raise AssertionError(rig.statuses[-1:])
+
+
+def test_a_healthy_node_reports_its_figures_and_then_its_detectors_silence(start, namespace):
+    rig = start({"detector_timeout": 0.5})
+    status = keep_feeding(rig, lambda status: status.level == DiagnosticStatus.OK, detect=True)
+    figures = status.figures
+    assert status.message == "tracking"
+    assert min(figures[f"{name}_rate_hz"] for name in ("image", "track", "detection")) > 0
+    assert 0 < figures["processing_p50_ms"] <= figures["processing_p95_ms"] <= figures["processing_p99_ms"]
+    assert figures["latency_p50_ms"] > figures["processing_p50_ms"]
+    assert [figures[f"tracks_{state}"] for state in ("tracking", "coasting", "lost")] == [1, 0, 0]
+
+    status = keep_feeding(rig, lambda status: "new targets go unseen" in status.message, detect=False)
+    assert f"no detections on {namespace}/detections" in status.message
+    assert status.level != DiagnosticStatus.OK
+
+
+def test_no_images_is_an_error_even_while_simulated_time_stands_still(start, namespace):
+    rig = start({"use_sim_time": True}, image="elsewhere")
+    status = rig.told(f"no images on {namespace}/image")
+    assert status.level == DiagnosticStatus.ERROR
+    assert "nothing publishes it" in status.message
+
+    rig.node.create_publisher(CompressedImage, f"{namespace}/image/compressed", 1)
+    rig.told("set transport to compressed")
+
+
+def test_an_incompatible_qos_is_named(start, namespace):
+    rig = start({f"qos_overrides.{namespace}/image.subscription.reliability": "reliable"}, qos=BEST_EFFORT)
+    status = rig.told(f"the QoS on {namespace}/image is incompatible")
+    assert status.level == DiagnosticStatus.ERROR
+    assert "Best effort publisher and reliable subscription" in status.message
