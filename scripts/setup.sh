@@ -46,10 +46,11 @@ generate_vision_msgs() (
 
 # The layout of a colcon install, as links, so that launch files find the node and edits apply at once.
 link_package() {
-  mkdir -p "$venv"/{lib/pst_tracker_ros,share/pst_tracker_ros/{launch,config}}
+  local index=$venv/share/ament_index/resource_index/packages
+  mkdir -p "$venv"/{lib,share}/pst_tracker_ros "$index"
+  ln -sf "$PWD/resource/pst_tracker_ros" "$index"
   ln -sf "$venv"/bin/{pst-tracker,tracker_node,collision_warning} "$venv/lib/pst_tracker_ros"
-  ln -sf "$PWD"/launch/*.py "$venv/share/pst_tracker_ros/launch"
-  ln -sf "$PWD"/config/* "$venv/share/pst_tracker_ros/config"
+  ln -sf "$PWD"/{launch,config,package.xml} "$venv/share/pst_tracker_ros"
   # shellcheck disable=SC2016
   echo 'export AMENT_PREFIX_PATH=$VIRTUAL_ENV${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}' >>"$venv/bin/activate"
 }

@@ -59,7 +59,7 @@ class TrackerNode(LifecycleNode):
     def on_configure(self, _state: Any) -> TransitionCallbackReturn:
         try:
             config = self._settings.config()
-            # `threads` sizes the Tracker's own pool. Resizing these two for each of its calls would cost time.
+            # `threads` sizes the Tracker's own pool. It would resize the others for each of its calls.
             self._configured.enter_context(limit_threads(1))
             self._tracker = Tracker(config, on_problem=lambda problem: self._health.problem(problem))
             self._outputs = Outputs(self, self._settings)
