@@ -138,7 +138,7 @@ def whole_command(path: Path, rows: Path | None, frames: int) -> dict[str, float
     )
     wall = time.perf_counter() - started
     (peak,) = re.findall(r"VmHWM:\s*(\d+)", done.stdout)
-    (tracking,) = re.findall(r"frames, in ([\d.]+) s", done.stderr)
+    (tracking,) = re.findall(r", in ([\d.]+) s", done.stderr)
     return {"frames": frames, "wall_s": wall, "tracking_s": float(tracking), "peak_mb": int(peak) / 1024}
 
 

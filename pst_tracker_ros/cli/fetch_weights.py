@@ -16,7 +16,7 @@ def fetch_weights(
     ] = None,
 ) -> None:
     """Download and export the backbone. No other command, and no node, touches the network."""
-    from ..appearance import weights as store
+    from ..appearance.weights import fetch_weights as fetch
 
-    path = store.fetch_weights(Config(backbone=backbone, weights=str(weights or "")))
+    path = fetch(Config(backbone=backbone, weights=str(weights or "")))
     typer.echo(f"The {backbone} backbone is ready: {path}")

@@ -47,7 +47,9 @@ class _Warnings(logging.Handler):
 
 def main() -> None:
     logging.getLogger("pst_tracker_ros").addHandler(_Warnings())
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # a damaged video gets one message, ours
+    # A damaged file gets one message, ours.
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, to remove partial files
     try:
         app(prog_name="pst-tracker")

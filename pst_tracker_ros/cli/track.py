@@ -142,7 +142,8 @@ def _run_many(work: Sequence["TrackJob"], jobs: int, scheduler: str | None) -> N
         )
     for job, outcome in zip(work, outcomes.values(), strict=True):
         if isinstance(outcome, Failed):
-            typer.echo(f"error: {job.path}: {outcome.reason}", err=True)
+            subject = "" if str(job.path) in outcome.reason else f"{job.path}: "
+            typer.echo(f"error: {subject}{outcome.reason}", err=True)
         else:
             _report(job, outcome)
     if failed := sum(isinstance(outcome, Failed) for outcome in outcomes.values()):
@@ -154,9 +155,8 @@ def _run_many(work: Sequence["TrackJob"], jobs: int, scheduler: str | None) -> N
 
 
 def _report(job: "TrackJob", summary: "Summary") -> None:
-    tracks, frames, seconds = summary["tracks"], summary["frames"], summary["seconds"]
-    lines = [f"{job.path}: {tracks} track{'s' * (tracks != 1)} on {frames} frames, in {seconds:.2f} s"]
-    if not tracks:
+    lines = ["{path}: frames {frames}, tracks {tracks}, in {seconds:.2f} s".format(path=job.path, **summary)]
+    if not summary["tracks"]:
         lines.append(f"  no detection of the chosen classes reached start_score ({job.config.start_score:g})")
     if summary["problems"]:
         lines.append(

@@ -29,6 +29,8 @@ class DetectionFile:
             if row.score != _NO_SCORE and not 0 <= row.score <= 1 and not problems.counts["score_range"]:
                 cause = f"the score {row.score:g} is outside 0 to 1; such scores are clipped to that range"
                 problems.once("score_range", f"{path}, line {row.line}: {cause}")
+        if self.last is None:
+            problems.once("no_detections", f"{path} has no rows")
 
     def beside(self, events: Iterable[Event]) -> Iterator[Event]:
         """Each frame, and then its boxes. A frame with no rows is one on which the detector saw nothing."""

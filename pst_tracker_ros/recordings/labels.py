@@ -104,7 +104,7 @@ def _format_of(path: Path, row: Row) -> Format:
     count = len(row.cells)
     if count == 4:
         return "otb"
-    if count in (17, 18) or (count >= 10 and not is_number(row.cells[2]) and row.cells[2][:1].isalpha()):
+    if count in (17, 18) or (count > 10 and not is_number(row.cells[2])):
         return "kitti"
     if 6 <= count <= 10:
         return "mot"
@@ -146,9 +146,9 @@ def _mot(row: Row) -> Label:
 
 def _kitti(row: Row) -> Label:
     truncated, _, _, left, top, right, bottom, *rest = (_number(row, n) for n in range(3, len(row.cells)))
-    if len(rest) not in (0, 1, 7, 8):
+    if len(rest) not in (1, 7, 8):
         raise ValueError(f"it has {len(row.cells)} columns, but KITTI rows have 17, or 18 with a score")
-    score = rest.pop() if len(rest) in (1, 8) else 1.0
+    score = rest.pop() if len(rest) != 7 else 1.0
     box = (left, top, right - left, bottom - top)
     label = Label(
         _frame(row, 0, "KITTI"),

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..errors import InputError
 
 MAX_LINE = 10_000  # characters; a KITTI row has about 150
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # a spreadsheet's #DIV/0! is a row gone wrong
+_DECIMAL = re.compile(r"([-+]?\d+)([.,])(\d+(?:[eE][-+]?\d+)?)")
 
 
 class Row(NamedTuple):
@@ -31,16 +33,23 @@ def is_number(cell: str) -> bool:
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The cells of each line that is neither blank nor a comment. Titles and headers come first."""
-    in_header = True
+    in_header, marks = True, set[str]()
     for number, line in enumerate(_lines(path), 1):
         if len(line) > MAX_LINE:
             raise row_error(path, number, f"it is over {MAX_LINE} characters long, so this is not a table")
         cells = _cells(line.rstrip())
-        if not cells or cells[0].startswith("#"):
+        if not cells or _COMMENT.match(cells[0]):
             continue
         if in_header:
             words = re.findall(r'[^\s,;"]+', line)
             in_header = not is_number(cells[0]) and 2 * sum(map(is_number, words)) <= len(words)
+        # Spreadsheets write semicolons or tabs where the comma is the decimal mark.
+        if not in_header and (";" in line or "\t" in line):
+            cells = _with_decimal_points(cells, marks)
+            if len(marks) > 1:
+                raise row_error(
+                    path, number, "numbers have both commas and points; remove the thousands marks"
+                )
         yield Row(number, cells, in_header)
 
 
@@ -61,13 +70,18 @@ def _cells(line: str) -> list[str]:
     bare = re.sub(r'"[^"]*"', "", line)
     delimiter = next((mark for mark in ";," if mark in bare), " ")
     if delimiter == "," and re.search(r"[^,\s]\t[^,\s]", bare):
-        delimiter = " "
+        delimiter = " "  # tabs, with decimal commas
     fields = csv.reader([line.replace("\t", " ")], delimiter=delimiter, skipinitialspace=True)
     cells = [cell.strip() for cell in next(fields)]
-    if (
-        delimiter != "," and "," in bare
-    ):  # spreadsheets write semicolons or tabs where the comma is the decimal mark
-        cells = [re.sub(r"^([-+]?\d+),(\d+([eE][-+]?\d+)?)$", r"\1.\2", cell) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _with_decimal_points(cells: list[str], marks: set[str]) -> list[str]:
+    """`marks` gathers the decimal marks that the file has used so far."""
+    numbers = [_DECIMAL.fullmatch(cell) for cell in cells]
+    marks.update(number[2] for number in numbers if number)
+    return [
+        f"{number[1]}.{number[3]}" if number else cell for cell, number in zip(cells, numbers, strict=True)
+    ]

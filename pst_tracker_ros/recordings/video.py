@@ -1,7 +1,7 @@
 """Video files, read and written through OpenCV's FFmpeg."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -104,10 +104,13 @@ class VideoWriter:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._writer.release()
-        if failure is None and self._count:
-            # OpenCV reports no write errors, so only reading the file back shows a full disk.
-            written = cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG)
-            count = written.get(cv2.CAP_PROP_FRAME_COUNT)
-            written.release()
-            if count < self._count - 1 or count <= 0:
-                raise TrackerError(f"the video {self._path.name} came out incomplete; is the disk full?")
+        # OpenCV reports no write errors, so only reading the file back shows a full disk.
+        if failure is None and self._count and _packets(self._path) < self._count:
+            raise TrackerError(f"the video {self._path.name} came out incomplete; is the disk full?")
+
+
+def _packets(path: Path) -> int:
+    with suppress(InputError), _opened(path) as capture:
+        capture.set(cv2.CAP_PROP_FORMAT, -1)  # no decoding
+        return sum(iter(capture.grab, False))
+    return 0

@@ -4,6 +4,8 @@ import csv
 import logging
 import os
 import pty
+import re
+import resource
 import signal
 import subprocess
 import sys
@@ -212,6 +214,19 @@ def test_an_output_is_replaced_only_when_told_and_only_by_a_whole_one(run, video
     assert sorted(tmp_path.iterdir()) == sorted([out, video])
 
 
+def test_a_full_disk_replaces_no_output(video, box, tmp_path):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+    arguments = ["track", video, "--box", box, "--out", tmp_path / "a.txt", "--video", tmp_path / "seen.mkv"]
+    result = subprocess.run(
+        [sys.executable, "-B", *COMMAND[1:], *arguments], preexec_fn=fill_disk, capture_output=True, text=True
+    )
+    assert result.returncode == 1
+    assert "came out incomplete" in result.stderr
+    assert list(tmp_path.iterdir()) == [video]
+
+
 def test_the_input_is_never_written_over(run, kitti, video, box, tmp_path):
     bag = write_bag(tmp_path / "bag", camera(2))
     (tmp_path / "link.mp4").symlink_to(video)
@@ -262,7 +277,7 @@ def test_bags_recorded_by_others_are_tracked_or_explained(run, data, tmp_path):
     bags = find_recordings(data / "bags")
     printed = run("track", data / "bags", "--box", "100,100,60,60", "--out", tmp_path / "{name}.txt", code=1)
     for bag in bags:
-        assert f"{bag}: 1 track " in printed.err or f"error: {bag}" in printed.err
+        assert f"{bag}: frames " in printed.err or re.search(f"error: .*{re.escape(str(bag))}", printed.err)
     assert "Error" not in printed.err  # the name of an unforeseen exception
 
 

@@ -20,6 +20,7 @@ from recording_samples import (
     write_bag,
     write_ros1_bag,
 )
+from rosbags import rosbag1
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from pst_tracker_ros import Detection, InputError
@@ -148,9 +149,10 @@ def test_a_file_that_is_no_bag_says_so(tmp_path, name, content):
 
 
 def test_an_mcap_with_the_ros1_profile(tmp_path):
-    from rosbags.rosbag1 import Reader
-
-    with Reader(write_ros1_bag(tmp_path / "a.bag", 3)) as bag, (tmp_path / "a.mcap").open("wb") as file:
+    with (
+        rosbag1.Reader(write_ros1_bag(tmp_path / "a.bag", 3)) as bag,
+        (tmp_path / "a.mcap").open("wb") as file,
+    ):
         writer = McapWriter(file)
         writer.start("ros1")
         schema = writer.register_schema(
@@ -201,6 +203,34 @@ def test_old_vision_msgs_layouts(tmp_path, distribution, embedded):
             tmp_path / f"bag{count}", [*camera(1), ("/boxes", EPOCH, message)], "SQLITE3", types=types
         )
         assert boxes_of(path if embedded else as_humble_writes_it(path))[0].detections == [CAR] * count
+
+
+def test_ros1_detections_have_numbers_for_classes(tmp_path):
+    types = get_typestore(Stores.ROS1_NOETIC)
+    for name, text in {
+        "BoundingBox2D": "geometry_msgs/Pose2D center\nfloat64 size_x\nfloat64 size_y",
+        "ObjectHypothesisWithPose": "int64 id\nfloat64 score\ngeometry_msgs/PoseWithCovariance pose",
+        "Detection2D": "Header header\nObjectHypothesisWithPose[] results\nBoundingBox2D bbox\n"
+        "sensor_msgs/Image source_img",
+        "Detection2DArray": "Header header\nDetection2D[] detections",
+    }.items():
+        types.register(get_types_from_msg(text, f"vision_msgs/msg/{name}"))
+    make = types.types
+    header = make["std_msgs/msg/Header"](0, make_header(EPOCH, "").stamp, "")
+    image = replace(image_message(EPOCH, picture(0)), header=header)
+    result = make["vision_msgs/msg/ObjectHypothesisWithPose"](
+        2, 0.9, boxes_message(0).detections[0].results[0].pose
+    )
+    bbox = make["vision_msgs/msg/BoundingBox2D"](
+        make["geometry_msgs/msg/Pose2D"](20.0, 20.0, 0.0), 20.0, 16.0
+    )
+    boxes = make[DETECTIONS](header, [make["vision_msgs/msg/Detection2D"](header, [result], bbox, image)])
+    with rosbag1.Writer(tmp_path / "a.bag") as bag:
+        for topic, kind, message in [("/image", IMAGE, image), ("/boxes", DETECTIONS, boxes)]:
+            bag.write(
+                bag.add_connection(topic, kind, typestore=types), EPOCH, types.serialize_ros1(message, kind)
+            )
+    assert boxes_of(tmp_path / "a.bag")[0].detections == [Detection(BOX, 0.9, "2")]
 
 
 def test_compressed_images(tmp_path):

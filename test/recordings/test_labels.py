@@ -75,6 +75,8 @@ def test_the_columns_that_scoring_needs(read):
         ("l,1,5,5,9,9,1", "line 1: column 1 must be a number"),
         ("0,1,5,5,9,9", "line 1: the frame is 0, but MOTChallenge rows count frames from 1"),
         ("1.5,1,5,5,9,9", "line 1: column 1 must be a whole number"),
+        ("1,2,3,4\n#DIV/0!,2,3,4", "line 2: column 1 must be a number"),
+        ("1,5;2;3;4\n1.022;2;3;4", "line 2: numbers have both commas and points"),
         ("1,2,3", "line 1: it has 3 columns"),
         ("frame,id,x1,y1,x2,y2\n1,1,5,5,9,9", "line 1: column 5 is named 'x2'"),
         ("id,frame,x,y,w,h\n1,1,5,5,9,9", "line 1: column 1 is named 'id'"),
