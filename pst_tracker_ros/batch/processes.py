@@ -6,12 +6,15 @@ file would fail, or hang, every other recording.
 
 import multiprocessing
 import signal
+import sys
 from collections.abc import Generator, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
 from .work import Failed, Work, attempt
+
+_GRACE = 3.0  # seconds for a worker to remove its partial files
 
 
 def in_processes(works: Mapping[str, Work], jobs: int) -> Generator[tuple[str, Any]]:
@@ -48,6 +51,8 @@ class _Worker:
         far_end.close()
 
     def stop(self) -> int | None:
+        self._process.terminate()
+        self._process.join(_GRACE)
         self._process.kill()
         self._process.join()
         self.pipe.close()
@@ -56,6 +61,7 @@ class _Worker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent ends us
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
             pipe.send(attempt(pipe.recv()))

@@ -152,7 +152,9 @@ def evaluate(
     if not checkpoints and not (result.failures and result.runs):  # else only the failures need a second try
         shutil.rmtree(folder, ignore_errors=True)
 
-    complaints = [f"error: {failure.recording}: {failure.reason}" for failure in result.failures]
+    complaints = [
+        f"error: {item.recording} ({', '.join(item.trackers)}): {item.reason}" for item in result.failures
+    ]
     complaints += [f"failed: {breach}" for gate in gates for breach in gate.breaches(result)]
     if complaints:
         typer.echo("\n".join(complaints), err=True)

@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 Lines = Mapping[int, tuple[Any, Any]]
 """The x and y values of each tracker, under its place in the report's legend."""
 
-COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"
-_DASHES = "-", "--", ":"
+COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c564b", "#9467bd"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "",
@@ -36,16 +35,8 @@ def chart(
         figure = Figure(figsize=(7.2, 2.1) if wide else (4.8, 3.3), layout="constrained")
         axes = figure.subplots()
         for place, (x, y) in lines.items():
-            colour, dash = COLOURS[place % len(COLOURS)], _DASHES[place // len(COLOURS) % len(_DASHES)]
-            axes.plot(
-                x,
-                y,
-                dash,
-                color=colour,
-                marker="o" if ticks else "",
-                linewidth=1.2 if wide else 2,
-                clip_on=False,
-            )
+            colour, marker = COLOURS[place % len(COLOURS)], "o" if ticks else ""
+            axes.plot(x, y, color=colour, marker=marker, linewidth=1.2 if wide else 2, clip_on=False)
         axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, top))
         if ticks:
             axes.set_xticks(ticks)

@@ -57,9 +57,9 @@ def _picture(image: Array, comparison: Comparison) -> str:
     picture = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     if picture.ndim == 2:
         picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
-    for boxes, colour in ((comparison.truth, _LABELLED), (comparison.reported, _REPORTED)):
+    for boxes, colour, thickness in ((comparison.truth, _LABELLED, 4), (comparison.reported, _REPORTED, 2)):
         for box in np.clip(np.round(boxes * scale), -1e5, 1e5).astype(int).tolist():
-            cv2.rectangle(picture, box, colour, 2)
+            cv2.rectangle(picture, box, colour, thickness)
     return base64.b64encode(
         cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
     ).decode()

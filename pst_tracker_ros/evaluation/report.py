@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import cv2
 import numpy as np
 
 from .. import __version__
 from ..config import SETTINGS, Config
 from ..errors import TrackerError
 from .metrics import METRICS, curves
+from .peers import OpenCvPeer
 from .results import Evaluation, Row
 from .scores import OVERLAPS, PIXELS
 from .tables import grid
@@ -54,7 +56,7 @@ def render_report(evaluation: Evaluation) -> str:
 
 def _changed_settings(contender: object) -> str:
     if not isinstance(contender, Config):
-        return "another tracker"
+        return f"from OpenCV {cv2.__version__}" if isinstance(contender, OpenCvPeer) else "another tracker"
     changed = [
         f"{name}={value}" for name, value in asdict(contender).items() if value != SETTINGS[name].default
     ]

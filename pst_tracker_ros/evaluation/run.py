@@ -7,18 +7,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ..appearance.weights import weights_folder
 from ..batch import Checkpoints, Failed, run_batch
 from ..batch.work import attempt
 from ..config import Config
 from ..errors import InputError
-from ..recordings.layouts import find_recordings, recording_name
+from ..recordings.layouts import find_recordings, fingerprint, recording_name
 from ..recordings.outputs import check_output
 from .contenders import Contender, start
 from .hota import load_trackeval
 from .peers import OpenCvPeer
 from .plan import Plan
 from .results import Evaluation, Failure, Row
-from .trial import Trial, digest
+from .trial import Trial
 from .truth import label_file
 
 
@@ -44,7 +45,7 @@ def evaluate(
     plan = _settled(plan or Plan(), contenders)
     paths, reasons = _find([inputs] if isinstance(inputs, Path | str) else inputs)
     _check_one_each(plan, len(paths))
-    code = digest([*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(contenders.values())])
+    code = [*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(contenders.values())]
 
     trials: dict[str, Trial] = {}
     entries: list[tuple[str, str, str]] = []
@@ -56,7 +57,7 @@ def evaluate(
         protocol, files = survey
         for output in outputs:
             check_output(output, overwrite=True, inputs=files)
-        state = code + digest(files)
+        state = fingerprint(path, *files, *code)
         for tracker, contender in contenders.items():
             for every in plan.detect_every if protocol == "many" else [None]:
                 trial = Trial(path, contender, every, plan)
@@ -130,8 +131,7 @@ def _model_files(contenders: Iterable[Contender]) -> list[Path]:
     files = []
     for contender in contenders:
         if isinstance(contender, Config):
-            files.append(Path(contender.backbone))
-            files += sorted(Path(contender.weights).glob("*")) if contender.weights else []
+            files += [Path(contender.backbone), *sorted(weights_folder(contender).glob("*.onnx"))]
         elif isinstance(contender, OpenCvPeer) and contender.folder:
             files += sorted(contender.folder.glob("*.onnx"))
     return files

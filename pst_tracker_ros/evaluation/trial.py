@@ -1,7 +1,6 @@
 """One tracker on one recording: the piece of work that is sent to a process or a cluster."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -71,10 +70,10 @@ class Trial:
             notes=[*recording.warnings, *problems.messages],
         )
 
-    def key(self, files_digest: str) -> str:
-        """Everything that the result depends on, given a digest of the files that it reads."""
+    def key(self, fingerprint: str) -> str:
+        """Everything that the result depends on, given the fingerprint of the files that it reads."""
         plan = replace(self.plan, detect_every=self.plan.detect_every[:1])
-        return f"{replace(self, plan=plan)!r} {files_digest}"
+        return f"{replace(self, plan=plan)!r} {fingerprint}"
 
     def _single(self, recording: Recording, stopwatch: Stopwatch, problems: Problems) -> _Outcome:
         plan = self.plan
@@ -118,11 +117,7 @@ class Trial:
             replay(events, tracker, detect_every=detect_every, delay=plan.delay, on_problem=problems)
         )
         results, comparisons = score_tracks(labels, output, scored)
+        if not any(len(comparison.truth) for comparison in comparisons):
+            problems.once("no_targets", f"its labels have no {scored or 'target'} that counts; see --class")
         benchmark = f"{_LABELS[labels.format]}, many targets" + (f" of the class {scored}" if scored else "")
         return _Outcome(benchmark, comparisons, many.collision_errors(labels.rows, output), trackeval=results)
-
-
-def digest(files: Iterable[Path]) -> str:
-    """Changes when any of the files does. Hashing a fleet's bags would take as long as tracking them."""
-    states = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
-    return hashlib.sha256(ascii(states).encode()).hexdigest()

@@ -1,6 +1,7 @@
 """Labels and distances, checked for what scoring needs of them."""
 
 import math
+import re
 from pathlib import Path
 
 from ..errors import InputError
@@ -63,20 +64,34 @@ def read_truth(recording: Recording, plan: Plan) -> Labels:
 def read_distances(path: Path, frames: int) -> dict[int, float]:
     """Rows of a frame, counted from 0, and metres. A frame may be left out, or have NaN."""
     distances: dict[int, float] = {}
+    columns = None
     for row in read_rows(path):
         if row.is_header:
+            columns = _named_columns(row.cells)
             continue
         try:
-            frame, metres = map(float, row.cells)
-        except ValueError:
-            raise row_error(path, row.line, "a row must be two numbers: the frame, and metres") from None
+            frame, metres = map(float, [row.cells[column] for column in columns] if columns else row.cells)
+        except (ValueError, IndexError):
+            cause = (
+                f"a row must be two numbers, the frame and metres (or NaN), not {', '.join(row.cells)[:60]!r}"
+            )
+            raise row_error(path, row.line, cause) from None
         if frame % 1 or not 0 <= frame < frames or frame in distances:
-            cause = f"frames must be whole numbers from 0 to {frames - 1}, each once, not {row.cells[0]}"
+            cause = f"frames must be whole numbers from 0 to {frames - 1}, each once, not {frame:g}"
             raise row_error(path, row.line, cause)
         if metres <= 0 or math.isinf(metres):
-            raise row_error(path, row.line, f"a distance must be above 0 and finite, not {row.cells[1]}")
+            raise row_error(path, row.line, f"a distance must be above 0 and finite, not {metres:g}")
         if not math.isnan(metres):
             distances[int(frame)] = metres
     if not distances:
         raise InputError(f"{path} holds no distances; it needs rows of a frame and metres")
     return distances
+
+
+def _named_columns(header: list[str]) -> list[int] | None:
+    """Of the frame and the distance, if the header names exactly one of each."""
+    found = [
+        [column for column, name in enumerate(header) if re.search(pattern, name, re.IGNORECASE)]
+        for pattern in (r"^\W*frame", "metre|meter|distance|depth|range")
+    ]
+    return [columns[0] for columns in found] if all(len(columns) == 1 for columns in found) else None

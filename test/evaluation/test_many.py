@@ -1,0 +1,150 @@
+import cv2
+import pytest
+from rosbags.rosbag2 import Writer
+
+from pst_tracker_ros import Config, Track
+from pst_tracker_ros.evaluation import Plan, evaluate
+from pst_tracker_ros.recordings.bags.definitions import standard_types
+from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.messages import detections_message, tracks_message
+
+pytest.importorskip("trackeval", reason="HOTA needs the extra 'evaluate'")
+
+LEFT, MIDDLE, RIGHT = (20, 50, 40, 80), (150, 50, 40, 80), (300, 50, 40, 80)
+
+
+class Echo:
+    """Reports each frame's own detections, numbered in order."""
+
+    def update(self, image, stamp, detections):
+        return [
+            Track(10**12 + n, found.box, found.label, 1.0, "tracking", (0, 0), 0.0, 0.0, stamp)
+            for n, found in enumerate(detections or ())
+        ]
+
+    def add_detections(self, detections, stamp):
+        pass
+
+
+def run(path, **plan):
+    return evaluate(path, {"it": Echo}, Plan(**plan))
+
+
+def scores(result, **which):
+    return [result.figures("it", **which)[name] for name in ("hota", "mota", "idf1", "id_switches")]
+
+
+def standing(*boxes, frames=range(10)):
+    return [(i, n, box) for i in frames for n, box in enumerate(boxes, 1)]
+
+
+def test_a_slower_or_later_detector_lowers_the_scores_as_worked_out(write):
+    street = write.mot(standing(LEFT, RIGHT), standing(LEFT, RIGHT), 10)
+    result = run(street, detect_every=(1, 2))
+    assert scores(result) == pytest.approx([100, 100, 100, 0])
+    assert scores(result, detect_every=2) == pytest.approx([50, 50, 200 / 3, 0])
+    assert scores(run(street, delay=0.1)) == [0, 0, 0, 0]
+
+
+def test_a_swap_is_two_id_switches(write):
+    swapped = standing(LEFT, RIGHT, frames=range(5)) + standing(RIGHT, LEFT, frames=range(5, 10))
+    found = scores(run(write.mot(standing(LEFT, RIGHT), swapped, 10)))
+    assert found == pytest.approx([100 / 3**0.5, 90, 50, 2])
+
+
+def test_recordings_are_pooled_by_their_boxes(write):
+    write.mot(standing(LEFT, MIDDLE, RIGHT), standing(LEFT, MIDDLE, RIGHT), 10, "found")
+    write.mot(standing(LEFT), [], 10, "missed")
+    assert scores(run(write.root))[1] == pytest.approx(75)
+
+
+def test_mot_forgives_a_box_on_a_distractor_and_scores_every_class_that_counts(write):
+    reflection, occluder, own_class = (0, 12), (0, 9), (1, 3)
+    labels = [
+        (i, n, box, *kind)
+        for i in range(10)
+        for n, box, kind in [(1, LEFT, own_class), (2, MIDDLE, reflection), (3, RIGHT, occluder)]
+    ]
+    assert scores(run(write.mot(labels, standing(LEFT, MIDDLE), 10, "a")))[1] == 100
+    assert scores(run(write.mot(labels, standing(LEFT, MIDDLE, RIGHT), 10, "b")))[1] == 0
+
+
+def test_kitti_scores_one_class_by_its_own_rules(write):
+    scene = [
+        (LEFT, "Car"),
+        (MIDDLE, "Van"),
+        (RIGHT, "DontCare"),
+        ((220, 50, 30, 60), "Pedestrian"),
+        ((80, 0, 9, 30), "Bollard"),
+    ]
+    labels = [
+        (i, -1 if kind == "DontCare" else n, box, kind, 0, 20)
+        for i in range(10)
+        for n, (box, kind) in enumerate(scene)
+    ]
+    seen = [
+        (LEFT, "Car"),
+        (MIDDLE, "Car"),
+        (RIGHT, "Car"),
+        ((0, 0, 30, 20), "Car"),
+        ((220, 50, 30, 60), "person"),
+    ]
+    drive = write.kitti(labels, [(i, -1, box, kind, 0, 20) for i in range(10) for box, kind in seen], 10)
+    assert scores(run(drive))[0] == scores(run(drive, only_class="Pedestrian"))[0] == pytest.approx(100)
+    assert "car or pedestrian" in run(drive, only_class="tram").failures[0].reason
+
+
+def test_detections_of_another_class_are_pointed_out(write):
+    drive = write.kitti([(0, 0, LEFT, "Car", 0, 20)], [(0, -1, LEFT, "vehicle", 0, 20)], 2)
+    assert "the detections are only vehicle" in run(drive).as_json()["recordings"][0]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ([(0, 1, LEFT), (0, 1, RIGHT)], "gt.txt, line 2: the id 1 comes twice"),
+        ([(0, -1, LEFT)], "gt.txt, line 1: it has no id"),
+        ([(0, 1, (5, 5, float("nan"), 5))], "gt.txt, line 1: a box must be finite"),
+        ([], "gt.txt holds no labels"),
+    ],
+)
+def test_labels_that_cannot_be_scored_are_named_with_their_line(write, labels, cause):
+    assert cause in run(write.mot(labels, standing(LEFT, frames=[0]), 2)).failures[0].reason
+
+
+def test_the_worst_moment_is_the_frame_with_the_most_wrong_boxes(write):
+    detections = [row for row in standing(LEFT, RIGHT) if row[0] != 6] + [(6, 1, MIDDLE)]
+    result = run(write.mot(standing(LEFT, RIGHT), sorted(detections), 10), pictures=True)
+    [moment] = result.runs[0].scores[0]["moments"]
+    assert (moment["frame"], moment["caption"]) == (6, "2 missed, 1 false")
+
+
+def test_the_tracker_follows_a_rendered_car_and_its_time_to_collision(drive):
+    found = evaluate(drive, {"pst": Config()}, Plan(detect_every=[3])).figures("pst")
+    assert found["hota"] > 75
+    assert found["ttc_error"] < 0.3
+
+
+def test_a_truth_topic_scores_only_the_frames_that_it_labels(tmp_path, closing):
+    types = standard_types()
+    with Writer(tmp_path / "bag", version=8) as bag:
+        connections = {}
+        for index, frame in enumerate(closing[:6]):
+            stamp = 1_700_000_000 * 10**9 + index * 10**8
+            header, jpeg = make_header(stamp, "camera"), cv2.imencode(".jpg", frame.image)[1].ravel()
+            messages = {
+                "/image": make_message(
+                    "sensor_msgs/msg/CompressedImage", header=header, format="jpeg", data=jpeg
+                ),
+                "/detections": detections_message(make_message, header, frame.detections()),
+            }
+            if index % 2:
+                car = Track(7, frame.objects[0].box, "car", 1.0, "tracking", (0, 0), 0, 0, 0)
+                messages["/truth"] = tracks_message(make_message, header, [car] if index < 5 else [])
+            for topic, message in messages.items():
+                if topic not in connections:
+                    connections[topic] = bag.add_connection(topic, message.__msgtype__, typestore=types)
+                bag.write(connections[topic], stamp, types.serialize_cdr(message, message.__msgtype__))
+    assert scores(run(tmp_path / "bag", truth_topic="/truth"))[1] == pytest.approx(
+        50
+    )  # 1 false box to 2 true
