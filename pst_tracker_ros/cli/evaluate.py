@@ -103,6 +103,7 @@ def evaluate(
     from ..evaluation.tables import print_tables
     from ..recordings.outputs import check_output, staged
 
+    os.environ.setdefault("OPENCV_FFMPEG_THREADS", "1")  # else videos decode while the tracker is timed
     gates = [evaluation.Gate.parse(text, floor=True) for text in fail_under or ()]
     gates += [evaluation.Gate.parse(text, floor=False) for text in fail_over or ()]
     rates = _rates(detect_every) if detect_every else _RATES_FOR_A_REPORT if html else (1,)

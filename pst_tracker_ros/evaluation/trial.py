@@ -46,7 +46,7 @@ class Trial:
     plan: Plan
 
     def __call__(self) -> Score:
-        config = self.contender if isinstance(self.contender, Config) else Config()
+        config = self.contender if isinstance(self.contender, Config) else Config(threads=1)
         recording, stopwatch = self.plan.open(self.path, config.image_bits), Stopwatch(config.threads)
         problems = Problems(recording.name)
         with limit_threads(config.threads):
