@@ -32,7 +32,8 @@ class Parameters:
         # rclpy ignores a misspelt name. Its public way to see one, declaring them all, raises on `[]`.
         given = {name: item.value for name, item in node._parameter_overrides.items()}
         self._qos = {name: value for name, value in given.items() if name.startswith(_QOS)}
-        self._values = {name: value for name, value in given.items() if name not in (*self._qos, *_ROS_OWN)}
+        not_ours = {*self._qos, *_ROS_OWN, *filter(node.has_parameter, given)}  # a newer ROS may have more
+        self._values = {name: value for name, value in given.items() if name not in not_ours}
         self._used_qos: set[str] = set()
         for setting in SETTINGS.values():
             self._declare(node, setting)

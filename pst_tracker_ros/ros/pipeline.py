@@ -30,6 +30,7 @@ class Pipeline:
         self._clock, self._outputs = node.get_clock(), outputs
         self._newest: tuple[Any, float] | None = None
         """The frame that waits to be tracked, and its stamp."""
+        self._last_stamp = self._woken = 0.0
 
         def subscribe(kind: Any, topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy) -> Inlet:
             return Inlet(node, kind, topic, partial(self._wake, take), parameters, alone)
@@ -45,35 +46,48 @@ class Pipeline:
 
     def _wake(self, take: Callable[[Any], None], message: Any) -> None:
         """Empties every queue and tracks the newest frame alone, so that delay cannot build up."""
-        started = time.monotonic()
+        self._woken = time.monotonic()
         take(message)
         for queued in self.targets.waiting():
             self._take_targets(queued)
         for queued in self.detections.waiting():
             self._take_detections(queued)
         self._take_waiting_images()  # those that came while the boxes were being learned
+        self._track_newest()
+
+    def _track_newest(self) -> None:
         if self._newest is not None:
             (frame, stamp), self._newest = self._newest, None
             with self._costing_only("frames_malformed", self.images):
-                self._track(frame, stamp, started)
+                self._track(frame, stamp)
 
     def _take_waiting_images(self) -> None:
         for message in self.images.waiting():
             self._take_image(message)
 
     def _take_image(self, message: Any) -> None:
-        if self._newest is not None:
-            skipped, stamp = self._newest
-            self.health.count("frames_skipped")
-            with self._costing_only("frames_malformed", self.images):
-                self.tracker.skip(partial(self._decode, skipped), stamp, len(skipped.data))
         stamp = stamp_seconds(message.header.stamp)
         if not stamp:
             text = f"an image on {self.images.topic} has no stamp; the time of its arrival stands in"
             self.health.problem(Problem("frames_unstamped", text))
             stamp = self._now()
         self.health.frame(stamp)
-        self._newest = message, stamp
+        going_back, self._last_stamp = stamp < self._last_stamp, stamp
+        if going_back:
+            # The tracker must learn of a loop at once, or it would drop the new pass's boxes with the old.
+            self._track_newest()
+            self._newest = message, stamp
+            self._track_newest()
+        else:
+            self._skip_newest()
+            self._newest = message, stamp
+
+    def _skip_newest(self) -> None:
+        if self._newest is not None:
+            frame, stamp = self._newest
+            self.health.count("frames_skipped")
+            with self._costing_only("frames_malformed", self.images):
+                self.tracker.skip(partial(self._decode, frame), stamp, len(frame.data))
 
     def _take_detections(self, message: Any) -> None:
         self.health.count("detections_received")
@@ -89,15 +103,17 @@ class Pipeline:
             stamp = detections_stamp(message)
             add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
 
-    def _track(self, frame: Any, stamp: float, started: float) -> None:
-        image = self._decode(frame)
+    def _track(self, frame: Any, stamp: float) -> None:
+        image, stale = self._decode(frame), self.tracker.counts["stale_frame"]
         tracks = self.tracker.update(image, stamp)
+        if self.tracker.counts["stale_frame"] > stale:  # the boxes are those of a later frame
+            return
         if self.tracker.blindness:  # an empty array would say that the road is clear
             self.health.count("frames_blind")
         else:
             self._outputs.publish(frame.header, tracks)
         self.health.count("frames_tracked")
-        self.health.timing("processing", time.monotonic() - started)
+        self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
         if self._outputs.show(frame.header, image, tracks):
             self.health.count("frames_drawn")

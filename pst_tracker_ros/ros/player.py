@@ -77,7 +77,8 @@ class Player:
 
     def finish(self) -> None:
         """What has not been delivered when the process ends is lost."""
-        self.images.wait_for_all_acked(Duration(seconds=_PATIENCE))
+        for publisher in filter(None, (self.images, self.detections, self.targets, self._clock)):
+            publisher.wait_for_all_acked(Duration(seconds=_PATIENCE))
 
     def _keep_time(self, start: float, origin: int, until: float, rate: float) -> None:
         while True:

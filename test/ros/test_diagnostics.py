@@ -1,15 +1,16 @@
 from dataclasses import replace
+from itertools import count, islice
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rig import BEST_EFFORT, boxes, drive
 from sensor_msgs.msg import CompressedImage
 
 
-def keep_feeding(rig, condition, detect):
+def keep_feeding(rig, indices, condition, detect):
     """A live camera, for as long as it takes: the reports run on the wall clock."""
     frames = drive()
     rig.statuses.clear()
-    for index in range(5000):
+    for index in islice(indices, 20_000):
         frame = replace(frames[index % 2], stamp=200 + index / 1000)
         rig.step(frame)
         if detect:
@@ -20,8 +21,9 @@ def keep_feeding(rig, condition, detect):
 
 
 def test_a_healthy_node_reports_its_figures_and_then_its_detectors_silence(start, namespace):
-    rig = start({"detector_timeout": 0.5})
-    status = keep_feeding(rig, lambda status: status.level == DiagnosticStatus.OK, detect=True)
+    # The stamps creep, so the track outlives the silence however many frames that takes.
+    rig, indices = start({"detector_timeout": 0.5}), count()
+    status = keep_feeding(rig, indices, lambda status: status.level == DiagnosticStatus.OK, detect=True)
     figures = status.figures
     assert status.message == "tracking"
     assert min(figures[f"{name}_rate_hz"] for name in ("image", "track", "detection")) > 0
@@ -29,7 +31,9 @@ def test_a_healthy_node_reports_its_figures_and_then_its_detectors_silence(start
     assert figures["latency_p50_ms"] > figures["processing_p50_ms"]
     assert [figures[f"tracks_{state}"] for state in ("tracking", "coasting", "lost")] == [1, 0, 0]
 
-    status = keep_feeding(rig, lambda status: "new targets go unseen" in status.message, detect=False)
+    status = keep_feeding(
+        rig, indices, lambda status: "new targets go unseen" in status.message, detect=False
+    )
     assert f"no detections on {namespace}/detections" in status.message
     assert status.level != DiagnosticStatus.OK
 

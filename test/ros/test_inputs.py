@@ -9,7 +9,7 @@ from builtin_interfaces.msg import Time
 from rig import SIZE, boxes, drive, header, nanoseconds, score
 from sensor_msgs.msg import CompressedImage, Image
 
-from pst_tracker_ros import Detection
+from pst_tracker_ros import Detection, Tracker
 from pst_tracker_ros.boxes import overlap
 from pst_tracker_ros.limits import MAX_DETECTIONS
 from pst_tracker_ros.recordings.encodings import decode_image
@@ -124,9 +124,19 @@ def test_a_bad_box_costs_only_itself_and_is_logged_once(start, capfd):
 
     assert "car" in [track.label for track in rig.answer(frames[1])]
     rig.counted(bad_box=3, outside_image=1)
-    assert (
-        sum("WARN" in line and "box" in line for line in capfd.readouterr().err.splitlines()) == 2
-    )  # one of each kind
+    logged = [line for line in capfd.readouterr().err.splitlines() if "WARN" in line and "box" in line]
+    assert len(logged) == 2  # one of each kind
+
+
+def test_a_failure_inside_the_tracker_costs_only_that_frame(start, monkeypatch):
+    rig, frames = start(), drive()
+    (before,) = rig.follow(frames[:4])[-1]
+    with monkeypatch.context() as patch:
+        patch.setattr(Tracker, "update", lambda *_: 1 / 0)
+        rig.send(frames[4])
+        assert "/image raised ZeroDivisionError" in rig.counted(internal_error=1).message
+    rig.step(frames[5])
+    assert [track.id for track in rig.answer(frames[5])] == [before.id]
 
 
 @pytest.mark.parametrize("letterbox", [False, True])

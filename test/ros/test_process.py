@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from rig import TIMEOUT, drive
+from rig import BEST_EFFORT, TIMEOUT, boxes, drive
 
 from pst_tracker_ros.ros.environment import PROFILE, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
@@ -70,6 +70,16 @@ def test_the_profile_enlarges_shared_memory_and_opens_no_socket_to_the_network()
     assert segment >= 64 << 20
     if os.environ.get("ROS_LOCALHOST_ONLY"):  # Humble, where a profile with UDP binds every interface
         assert "0.0.0.0" not in with_profile
+
+
+def test_with_the_profile_no_large_best_effort_image_is_lost(attach, namespace):
+    frames = drive(duration=1.0, size=(1920, 1080))
+    with node_process(["-r", f"__ns:={namespace}"]):
+        rig = attach(qos=BEST_EFFORT).connect()
+        rig.player.detections.publish(boxes(frames[0]))
+        for frame in frames:
+            rig.step(frame)  # nothing would send a lost one again
+        assert rig.answer(frames[-1])
 
 
 def test_the_profile_keeps_udp_for_cameras_on_other_machines():

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
-from rig import drive, score
+from rig import boxes, drive, nanoseconds, score
 
 
 def test_tracking_goes_on_when_time_jumps_back_and_no_id_is_reused(start):
@@ -10,6 +10,28 @@ def test_tracking_goes_on_when_time_jumps_back_and_no_id_is_reused(start):
     assert min(overlap for overlap, _ in passes) > 0.6
     assert [ids for _, ids in passes] == [{1: {1}}, {1: {2}}, {1: {3}}]
     rig.counted(time_jump=2)
+
+
+def test_a_target_queued_with_the_first_frames_of_a_new_pass_survives_the_jump(start):
+    rig, frames = start(), drive()
+    rig.follow(frames[15:])
+    rig.send(frames[0])  # the node is not being spun, so all this is taken at once
+    rig.player.targets.publish(boxes(frames[0]))
+    rig.send(frames[1])
+    rig.step(frames[2])
+    assert rig.counted(time_jump=1).figures["tracks_tracking"] == 1
+    assert score(frames[2:3], [rig.answer(frames[2])])[1] == {1: {2}}
+
+
+def test_a_frame_out_of_order_is_not_answered_with_a_later_frames_boxes(start):
+    rig, frames = start(), drive()
+    rig.follow(frames[:4])
+    rig.send(frames[5])
+    rig.send(frames[4])
+    rig.step(frames[6])
+    assert rig.answer(frames[6])
+    assert nanoseconds(frames[4]) not in rig.listener.arrays
+    rig.counted(stale_frame=1)
 
 
 def test_a_new_resolution_resets_and_says_so(start):
