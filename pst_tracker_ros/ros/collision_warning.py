@@ -8,7 +8,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Bool
 
 from ..boxes import Array
-from ..recordings.kinematics import read_kinematics
+from ..recordings.kinematics import STATES, read_kinematics
 
 TARGET_HEIGHT = 1.6  # metres; about right for cars and people, and it errs towards warning of a truck
 TARGET_HALF_WIDTH = 0.9
@@ -38,7 +38,10 @@ class CollisionWarning(Node):
     def _judge(self, message: PointCloud2) -> None:
         rows = read_kinematics(message)
         suspects = rows[on_collision_course(rows, self._horizon, self._half_width)]
-        self._streaks = {row.id: self._streaks.get(row.id, 0) + 1 for row in suspects}
+        # A coasting row is a prediction: it keeps a warning up, but is no further evidence for one.
+        self._streaks = {
+            row.id: self._streaks.get(row.id, 0) + (STATES[row.state] == "tracking") for row in suspects
+        }
         threats = [row for row in suspects if self._streaks[row.id] >= CONFIRMATIONS]
         self._warning.publish(Bool(data=len(threats) > 0))
         for threat in threats:
