@@ -77,7 +77,7 @@ def test_every_encoding_gives_the_right_colours(start):
 @pytest.mark.parametrize("big", [False, True])
 def test_padded_rows_of_twelve_bit_words_in_either_byte_order(start, big):
     rig, frame = start({"image_bits": 12}), drive()[0]
-    message = raw(frame, "rgb16", EIGHT_BIT["rgb"] * np.uint16(16), padding=10, big=big)
+    message = raw(frame, "rgb16", EIGHT_BIT["rgb"].astype(np.uint16) * 16, padding=10, big=big)
     assert colour_seen(rig, frame, message) == pytest.approx(ORANGE, abs=1)
 
 
