@@ -10,6 +10,7 @@ from .pipeline import Pipeline
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _IMAGE_TIMEOUT = 1.0  # seconds
+_DISCOVERY = 5.0  # seconds that DDS may take to find the publishers; until then their silence is not logged
 _TOLERATED_LOSS = 0.1  # of recent frames
 
 
@@ -23,8 +24,9 @@ def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
     health = pipeline.health
     figures = health.report() | {f"tracks_{state}": n for state, n in pipeline.tracker.census().items()}
     findings = [*_camera_findings(pipeline), *_detector_findings(pipeline), *_delivery_findings(pipeline)]
-    for finding in findings:
-        health.log(finding.kind, finding.message)
+    if health.uptime > _DISCOVERY:
+        for finding in findings:
+            health.log(finding.kind, finding.message)
     findings += [Finding(WARN, kind, text) for kind, text in health.problems.items() if health.recent[kind]]
     findings.sort(key=lambda finding: finding.level, reverse=True)
     return DiagnosticStatus(

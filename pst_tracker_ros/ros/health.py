@@ -36,6 +36,10 @@ class Health:
         self._stamp: float | None = None
         self._intervals: deque[float] = deque(maxlen=15)
 
+    @property
+    def uptime(self) -> float:
+        return time.monotonic() - self._started
+
     def count(self, event: str) -> None:
         self.counts[event] += 1
         self._last[event] = time.monotonic()

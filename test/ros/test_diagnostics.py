@@ -48,8 +48,9 @@ def test_no_images_is_an_error_even_while_simulated_time_stands_still(start, nam
     rig.told("set transport to compressed")
 
 
-def test_an_incompatible_qos_is_named(start, namespace):
+def test_an_incompatible_qos_is_named_in_the_report_and_the_log(start, namespace, capfd):
     rig = start({f"qos_overrides.{namespace}/image.subscription.reliability": "reliable"}, qos=BEST_EFFORT)
     status = rig.told(f"the QoS on {namespace}/image is incompatible")
     assert status.level == DiagnosticStatus.ERROR
     assert "Best effort publisher and reliable subscription" in status.message
+    rig.wait(lambda: "check qos_overrides" in capfd.readouterr().err)
