@@ -63,7 +63,7 @@ setup(
         "pyyaml",
         "rich",
         "rosbags>=0.11",
-        "typer>=0.12",
+        "typer>=0.16",  # older ones break on the click that pip gives them
         "zstandard",
         # fetch-weights
         "huggingface_hub",
