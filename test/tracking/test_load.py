@@ -36,7 +36,7 @@ def test_thirty_new_targets_are_reported_at_once_and_learned_a_few_a_frame(new_s
 @pytest.mark.parametrize("method", ["pst", "dlr"])
 def test_a_target_among_many_neighbours_is_learned(new_stage, method):
     stage = new_stage(SIZE, method=method)
-    assert len(stage.start(crowd(8)).tracks) == 8
+    assert len(stage.start(crowd(8), 1).tracks) == 8
     assert not stage.problems
 
 
