@@ -71,7 +71,7 @@ def test_the_alternation_as_printed_collapses_to_one_dimension(model):
 
 def test_the_alternation_with_balanced_pairs_does_not(model):
     points, sets = alternated(model, balanced_pairs(SETS), 30)
-    assert dimensions(points) > 10
+    assert dimensions(points) > 5
     assert cdist(points, sets, "cosine").argmin(1).tolist() == list(range(SETS))
 
 

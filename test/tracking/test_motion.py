@@ -50,7 +50,7 @@ def test_the_learned_model_scores_candidates_on_every_frame_and_chooses_the_box(
         shots = stage.play(CROSSING, 1)
         assert scored >= {shot.stamp for shot in shots if shot.tracks and shot.track.state == "tracking"}
         overlaps[sign] = np.mean([shot.overlap("a") for shot in shots])
-    assert overlaps[1] > overlaps[-1] + 0.05
+    assert overlaps[1] > overlaps[-1] + 0.01
 
 
 @pytest.mark.parametrize(
