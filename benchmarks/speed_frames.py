@@ -6,6 +6,7 @@ from statistics import mean, median
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from speed_loads import FOUR_K, FULL_HD, KITTI, RATE, VGA, Bench, Load, clip, milliseconds, there_and_back
 from tables import print_table
 
@@ -121,6 +122,7 @@ def _plot(timings: Mapping[int, Mapping[str, Timing | None]], bench: Bench) -> N
     axes.axhline(1000 / RATE, color="grey", linestyle=":", label=f"{RATE} Hz")
     axes.set_xticks(list(timings), list(map(str, timings)))
     axes.minorticks_off()
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.set(xlabel=f"Targets in a frame of {KITTI[0]} × {KITTI[1]}", ylabel="Milliseconds for a frame")
     axes.grid(alpha=0.3)
