@@ -18,28 +18,25 @@ class Picture:
         self.size = (image.shape[1], image.shape[0])
         self._levels = [image]
 
-    def window(self, centre: Array, step: Array, shape: tuple[int, int], angle: float = 0.0) -> Array:
+    def window(self, centre: Array, step: Array, shape: tuple[int, int]) -> Array:
         """A window of this width and height round `centre`, whose pixels are `step` image pixels apart."""
-        across, down = float(step[0]), float(step[1])
+        (x, y), (across, down) = centre.tolist(), step.tolist()
         wanted = math.ceil(math.log2(math.sqrt(across * down) / MOST_SKIPPED))
         level = max(0, min(wanted, min(self.size).bit_length() - 1))
         shrink = 0.5**level
-        cos, sin = math.cos(angle) * shrink, math.sin(angle) * shrink
-        xx, xy, yx, yy = cos * across, -sin * down, sin * across, cos * down
-        middle_x, middle_y = (shape[0] - 1) / 2, (shape[1] - 1) / 2
         # OpenCV puts a pixel's centre at its index, which is half a pixel before ours.
-        left = centre[0] * shrink - 0.5 - xx * middle_x - xy * middle_y
-        top = centre[1] * shrink - 0.5 - yx * middle_x - yy * middle_y
+        left = (x - across * (shape[0] - 1) / 2) * shrink - 0.5
+        top = (y - down * (shape[1] - 1) / 2) * shrink - 0.5
         return cv2.warpAffine(
             self._level(level),
-            np.array([[xx, xy, left], [yx, yy, top]]),
+            np.array([[across * shrink, 0, left], [0, down * shrink, top]]),
             shape,
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
 
-    def grey_window(self, centre: Array, step: Array, shape: tuple[int, int], angle: float = 0.0) -> Array:
-        window = self.window(centre, step, shape, angle)
+    def grey_window(self, centre: Array, step: Array, shape: tuple[int, int]) -> Array:
+        window = self.window(centre, step, shape)
         return window if window.ndim == 2 else cv2.cvtColor(window, cv2.COLOR_BGR2GRAY)
 
     def _level(self, level: int) -> Array:

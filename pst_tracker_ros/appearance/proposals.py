@@ -6,22 +6,23 @@ the regression is one small product for each frequency.
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ..boxes import Array
+from .colours import FINENESS
 from .window import CELLS, View
 
 TAPS = 7
 PEAK_WIDTH = 0.6  # cells
-PENALTY = 0.1
+PENALTY = 0.02
 EDGE_PENALTY = 3.0  # taps outside the target's box would learn its background
-MEMORY = 16
+MEMORY = 12
 FIRST_SHARE = 0.2  # the least weight of the last view that someone vouched for
 FIRST_ROUNDS = 12
-ROUNDS = 2
-FINENESS = 4
+ROUNDS = 3
 DAMPING = 3.0
 PRIOR = 0.3
 PRIOR_CELLS = 4.0
@@ -45,6 +46,7 @@ class Proposer:
         self._weights[0] = 0
         self._remember(view, 0, share)
         self._fit(FIRST_ROUNDS if share == 1 else 2 * ROUNDS)
+        self._vouched = self._filter.copy()
 
     def learn(self, view: View, share: float) -> None:
         slot = self._used if self._used < MEMORY else 1 + int(self._weights[1:].argmin())
@@ -52,11 +54,12 @@ class Proposer:
         self._remember(view, slot, share)
         self._fit(ROUNDS)
 
-    def response(self, features: Array) -> Array:
+    def response(self, features: Array, vouched: float) -> Array:
         """About 1 where the target's centre is and 0 elsewhere, `FINENESS` times finer than the cells."""
         cells, margin = len(features), TAPS // 2
         padded = np.zeros((TAPS * TAPS, cells + 2 * margin, cells + 2 * margin), np.float32)
-        votes = self._filter @ features.reshape(cells * cells, -1).T
+        taps = self._filter + vouched * (self._vouched - self._filter) if vouched else self._filter
+        votes = taps @ features.reshape(cells * cells, -1).T
         padded[:, margin:-margin, margin:-margin] = votes.reshape(-1, cells, cells)
         plane, row, column = padded.strides
         shifted = as_strided(
@@ -66,7 +69,7 @@ class Proposer:
 
     def _remember(self, view: View, slot: int, share: float) -> None:
         self._spectra[:, slot] = _spectrum(view.features)
-        x, y = (CELLS - 1) / 2 + view.pose[:2] * view.span
+        x, y = view.middle
         cells = np.arange(CELLS)
         peak = np.exp(((cells[:, None] - y) ** 2 + (cells - x) ** 2) * (-0.5 / PEAK_WIDTH**2))
         self._peaks[:, slot] = _spectrum(peak.astype(np.float32)[..., None])
@@ -101,19 +104,27 @@ class Proposer:
             previous = progress
 
 
-def peaks(response: Array, count: int) -> list[tuple[Array, float]]:
-    """The highest peaks, near ones preferred: each one's offset from the middle in cells, and its height."""
-    side = len(response)
-    weighted = response * _prior(side)
-    found = []
-    for _ in range(count):
-        y, x = divmod(int(weighted.argmax()), side)
-        if found and weighted[y, x] <= 0:
+class Peak(NamedTuple):
+    index: tuple[int, int]
+    offset: tuple[float, float]
+    """From the middle of the window, in cells across and down."""
+    merit: float
+    """Its height, less for being far from the middle."""
+
+
+def peaks(response: Array, most: int, least_share: float) -> list[Peak]:
+    """The best peak, and those with at least this share of its merit."""
+    side, reach = len(response), 3 * FINENESS // 2
+    merits, middle = response * _prior(side), (side - 1) / 2
+    found: list[Peak] = []
+    for _ in range(most):
+        y, x = divmod(int(merits.argmax()), side)
+        merit = float(merits[y, x])
+        if found and merit <= least_share * abs(found[0].merit):
             break
-        offset = np.array([x + _vertex(response[y], x), y + _vertex(response[:, x], y)])
-        found.append(((offset - (side - 1) / 2) / FINENESS, float(response[y, x])))
-        reach = 3 * FINENESS // 2
-        weighted[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = -1
+        across, down = x + _vertex(response[y], x) - middle, y + _vertex(response[:, x], y) - middle
+        found.append(Peak((y, x), (across / FINENESS, down / FINENESS), merit))
+        merits[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = -1
     return found
 
 

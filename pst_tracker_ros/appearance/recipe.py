@@ -10,8 +10,8 @@ from .model import Learner, MeanSample
 from .pst import learn_point_to_set
 
 FEATURES = 32
-TARGETS = 120
-BACKGROUND = 400
+TARGETS = 64
+BACKGROUND = 240
 VIEWS = 3
 PAPER_CANDIDATES = 160
 

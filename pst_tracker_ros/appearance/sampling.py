@@ -10,11 +10,11 @@ from ..boxes import Array, around, overlap
 TARGET_OVERLAP = 0.7
 BACKGROUND_OVERLAP = 0.5
 # Standard deviations of the position, in box sizes, and of the logarithm of the scale.
-TARGET_SPREAD = (0.06, 0.07)
-MISFIT_SPREAD = (0.15, 0.35)
+TARGET_SPREAD = (0.035, 0.04)
+MISFIT_SPREAD = (0.08, 0.4)
 SURROUNDINGS_SPREAD = (0.5, 0.15)
 ASPECT_SHARE = 0.5
-SIZE_STEP = 0.06
+SIZE_STEP = 0.04
 POSITION_STEP = 0.04
 PAPER_POSITION = 0.3
 PAPER_SCALE = 0.5

@@ -8,7 +8,7 @@ from .kernels import Sets, squared_euclidean
 
 TARGET_SETS = 7
 BACKGROUND_SETS = 20
-RIDGE = 1e-3  # of a covariance's trace: a set has fewer samples than a full-rank covariance needs
+RIDGE = 0.05  # of a covariance's trace: a set has fewer samples than a full-rank covariance needs
 TARGET_WEIGHT = 2
 WHITENING = 0.0
 

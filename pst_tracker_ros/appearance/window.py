@@ -11,16 +11,17 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..boxes import Array, around, centre
+from ..boxes import Array, centre
 from ..picture import Picture
 from .backbone import STRIDE, window_side
+from .colours import colour_codes
 
 CELLS = 16
 WIDE_CELLS = 30
 TARGET_CELLS = 5.5
 SQUARING = 0.6  # how far a window distorts a long target towards a square, to have room beside it
-GRID = 6
-CONTEXT = 1.2  # a box is pooled with this much of its surroundings, so that its edges can be seen
+GRID = 5
+CONTEXT = 1.1  # a box is pooled with this much of its surroundings, so that its edges can be seen
 SOFTENING = 0.2
 
 
@@ -35,18 +36,21 @@ class Window:
     box: Array
     span: Array
     """The cells that `box` covers, across and down."""
-    angle: float = 0.0
     cells: int = CELLS
 
     def cut(self, picture: Picture) -> Array:
         side = window_side(self.cells)
-        return picture.window(centre(self.box), self.box[2:] / (self.span * STRIDE), (side, side), self.angle)
+        return picture.window(centre(self.box), self.box[2:] / (self.span * STRIDE), (side, side))
+
+    def view(self, cut: Array, features: Array) -> "View":
+        return View(normalised(features), colour_codes(cut), self.span, np.zeros(4))
 
     def box_at(self, pose: Array) -> Array:
-        across, down = pose[:2] * self.box[2:]
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        shift = (cos * across - sin * down, sin * across + cos * down)
-        return around(centre(self.box) + shift, self.box[2:] * np.exp(pose[2:]))
+        left, top, width, height = self.box.tolist()
+        across, down, wider, taller = pose.tolist()
+        wider, taller = math.exp(wider), math.exp(taller)
+        left, top = left + width * (across + (1 - wider) / 2), top + height * (down + (1 - taller) / 2)
+        return np.array([left, top, width * wider, height * taller])
 
 
 def normalised(features: Array) -> Array:
@@ -63,14 +67,19 @@ class View:
     """A window's features, and the pose of the target in them."""
 
     features: Array
+    colours: Array
     span: Array
     pose: Array
+
+    @property
+    def middle(self) -> Array:
+        """Of the target, in cells."""
+        return (len(self.features) - 1) / 2 + self.pose[:2] * self.span
 
     def pool(self, poses: Array) -> Array:
         """One unit vector for each pose, taken relative to the target's."""
         size = self.span * np.exp(self.pose[2:])
-        middle = (len(self.features) - 1) / 2 + self.pose[:2] * self.span
-        frames = np.concatenate([middle + poses[:, :2] * size, np.exp(poses[:, 2:]) * size], axis=1)
+        frames = np.concatenate([self.middle + poses[:, :2] * size, np.exp(poses[:, 2:]) * size], axis=1)
         points = (frames @ _grid_operator(GRID, CONTEXT)).astype(np.float32).reshape(len(poses), -1, 2)
         pooled = cv2.remap(self.features, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         pooled = pooled.reshape(len(poses), -1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..appearance.window import View, Window, target_cells
+from ..appearance.window import Window, target_cells
 from ..boxes import Array, centre, clip, overlap
 from ..objects import Detection
 from .crew import Crew
@@ -60,9 +60,10 @@ def match(
 
     doubtful = _contested(overlapping) | within_reach | (overlapping & lost)
     likeness = _likeness(targets, seen, doubtful, frame, crew)
+    alive = np.array([target not in crew.failed for target in targets])[:, None]
     allowed = overlapping | (within_reach & (likeness > RECOGNISED))
     worth = 0.5 + overlaps + 0.2 * np.maximum(nearness, 0) + LIKENESS_WEIGHT * (likeness - NEUTRAL_LIKENESS)
-    worth = np.maximum(worth - OTHER_CLASS_COST * other_class - LOST_COST * lost, 0.01) * allowed
+    worth = np.maximum(worth - OTHER_CLASS_COST * other_class - LOST_COST * lost, 0.01) * (allowed & alive)
 
     if pinned:  # a new target beside a known one is a new target
         worth *= (overlaps >= OTHER_CLASS_OVERLAP) | (unsure & (likeness > RECOGNISED))
@@ -96,10 +97,14 @@ def _likeness(targets: Sequence[Target], boxes: Array, doubtful: Array, frame: F
         doubtful & np.array([target.look is not None for target in targets])[:, None] & (frame.fault is None)
     )
     columns = sorted(np.flatnonzero(doubtful.any(0)), key=lambda column: -boxes[column, 3])
-    for column in columns[:MOST_DESCRIBED]:
-        window = Window(boxes[column], target_cells(boxes[column]))
-        view = View(crew.features(frame.picture, window), window.span, np.zeros(4))
-        for row in np.flatnonzero(doubtful[:, column]):
-            if look := targets[row].look:
-                likeness[row, column] = look.likeness(view)
+    windows = {c: Window(boxes[c], target_cells(boxes[c])) for c in columns[:MOST_DESCRIBED]}
+    views = {column: crew.view(frame.picture, window) for column, window in windows.items()}
+
+    def compare(target: Target, row: int) -> None:
+        assert target.look
+        for column, view in views.items():
+            if doubtful[row, column]:
+                likeness[row, column] = target.look.likeness(view)
+
+    crew.each({targets[row]: row for row in np.flatnonzero(doubtful.any(1))}, compare)
     return likeness

@@ -7,17 +7,17 @@ from ..boxes import Array
 from ..picture import Picture
 from .flow import follow_points, point_grid
 
-THUMBNAIL_PIXELS = 128 * 96
+THUMBNAIL_PIXELS = 96 * 64
 DARK, BRIGHT = 16, 239
-FEWEST_POINTS = 8
+FEWEST_POINTS = 6
 
 
 def thumbnail(picture: Picture) -> Array:
-    """Averaged over 4 × 4 samples a pixel whatever the image's size, so that its cost is fixed."""
+    """Averaged over 2 × 2 samples a pixel whatever the image's size, so that its cost is fixed."""
     width, height = picture.size
     scale = min((THUMBNAIL_PIXELS / (width * height)) ** 0.5, 1)
     shape = max(round(width * scale), 1), max(round(height * scale), 1)
-    small = cv2.resize(picture.image, (2 * shape[0], 2 * shape[1]))
+    small = cv2.resize(picture.image, (2 * shape[0], 2 * shape[1]), interpolation=cv2.INTER_NEAREST)
     return cv2.resize(small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), shape)
 
 
@@ -29,7 +29,7 @@ def exposure_fault(small: Array) -> str | None:
 def camera_shift(before: Array, after: Array, size: tuple[int, int]) -> Array:
     """The shift of the whole picture between two thumbnails, in image pixels: steering, pitch and shake."""
     shape = np.array(before.shape[::-1])
-    points = ((point_grid(5, 0.38) + 0.5) * shape).astype(np.float32)
+    points = ((point_grid(4, 0.36) + 0.5) * shape).astype(np.float32)
     moved, good = follow_points(before, after, points, levels=2)
     shifts = np.sort((moved - points)[good], axis=0)
     return shifts[len(shifts) // 2] * (size / shape) if len(shifts) >= FEWEST_POINTS else np.zeros(2)

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from ..appearance.backbone import Backbone
-from ..appearance.window import Window, normalised
-from ..boxes import Array
+from ..appearance.window import View, Window
 from ..objects import Report
 from ..picture import Picture
 from ..threads import Workers
@@ -40,14 +39,15 @@ class Crew:
         return results
 
     def look(
-        self, jobs: Mapping[Target, tuple[Picture, Window]], work: Callable[[Target, Array], Result]
+        self, picture: Picture, windows: Mapping[Target, Window], work: Callable[[Target, View], Result]
     ) -> dict[Target, Result]:
-        """Give `work` the features of each target's window. The windows must be of one size."""
+        """Give `work` the view through each target's window. The windows must be of one size."""
         if not self._backbone.batches:
-            return self.each(jobs, lambda target, job: work(target, self.features(*job)))
-        cuts = self.each(jobs, lambda _, job: job[1].cut(job[0]))
+            return self.each(windows, lambda target, window: work(target, self.view(picture, window)))
+        cuts = self.each(windows, lambda _, window: window.cut(picture))
         maps = dict(zip(cuts, self._backbone.features(list(cuts.values())), strict=True)) if cuts else {}
-        return self.each(maps, lambda target, features: work(target, normalised(features)))
+        return self.each(maps, lambda t, features: work(t, windows[t].view(cuts[t], features)))
 
-    def features(self, picture: Picture, window: Window) -> Array:
-        return normalised(self._backbone.features([window.cut(picture)])[0])
+    def view(self, picture: Picture, window: Window) -> View:
+        cut = window.cut(picture)
+        return window.view(cut, self._backbone.features([cut])[0])

@@ -15,6 +15,9 @@ TARGET = 52  # the target's size in them
 GRID = 6
 REACH = 0.38  # of the box's size, from its centre: the corners of a box are mostly background
 PATCH = 9
+BACK = 1
+CAMBACK = 0
+IRLS = 2
 LEVELS = 2
 AGREEMENT = 1.2  # window pixels within which a point moves with the rest
 RIGIDITY = 200.0
@@ -29,8 +32,6 @@ class Flow:
     growth: float
     """The logarithm of the change of scale."""
     growth_std: float
-    turn: float
-    """Radians, clockwise in the picture."""
     support: float
     """The share of points that moved together."""
 
@@ -42,6 +43,8 @@ def follow_points(before: Array, after: Array, points: Array, levels: int) -> tu
         "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02),
     }
     moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, None, maxLevel=levels, **rule)
+    if not (BACK if levels == LEVELS and len(points) == GRID**2 else CAMBACK):
+        return moved, found.ravel() > 0
     back, found_back, _ = cv2.calcOpticalFlowPyrLK(after, before, moved, None, maxLevel=levels, **rule)
     miss = back - points
     return moved, ((found & found_back).ravel() > 0) & (np.hypot(miss[:, 0], miss[:, 1]) < RETURN_ERROR)
@@ -87,8 +90,7 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     scale = stretch * zoom
     new_middle = expected_middle + shift * step * zoom
     new_box = around(new_middle + (centre(box) - middle) * scale, box[2:] * scale)
-    turn = (linear[0, 1] * step[1] / step[0] - linear[1, 0] * step[0] / step[1]) / 2
-    return Flow(new_box, *_growth(np.log(scale), stretch_std), float(turn), agreeing / len(starts))
+    return Flow(new_box, *_growth(np.log(scale), stretch_std), agreeing / len(starts))
 
 
 def _fit(starts: Array, ends: Array) -> tuple[Array, Array, Array, int] | None:
@@ -103,7 +105,7 @@ def _fit(starts: Array, ends: Array) -> tuple[Array, Array, Array, int] | None:
     weights = inliers.astype(float)
     solution = model.T
     prior = np.diag([RIGIDITY, RIGIDITY, 1e-3])
-    for _ in range(2):
+    for _ in range(IRLS):
         # The prior keeps the similarity transform wherever the points lie along one line.
         inverse = np.linalg.inv(design.T @ (design * weights) + prior)
         solution = solution + inverse @ (design.T @ ((ends - design @ solution) * weights))

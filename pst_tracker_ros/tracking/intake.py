@@ -63,6 +63,8 @@ def checked_image(image: Any) -> Array:
 def checked_batch(
     detections: Iterable[Detection], stamp: float, pinned: bool, report: Report
 ) -> Batch | None:
+    if not isinstance(detections, Iterable):
+        raise InputError(f"the detections must be a list of Detection, not {type(detections).__name__}")
     given = list(islice(detections, MAX_DETECTIONS + 1))
     if len(given) > MAX_DETECTIONS:
         report("too_many_detections", f"more than {MAX_DETECTIONS} detections at {stamp:.3f} s; none is used")
@@ -108,11 +110,9 @@ def in_image(batch: Batch, size: tuple[int, int], config: Config, report: Report
         inside = clip(box, size)
         if inside[2:].min() < LEAST_SIDE or box[2:].max() > LARGEST_BOX * max(size):
             misfits += 1
-            report(
-                "outside_image",
-                f"the box {detection.box} at {batch.stamp:.3f} s lies outside the {size[0]} × {size[1]} image. "
-                "If the detector counts pixels of its own, set detector_width and detector_height",
-            )
+            where = f"at {batch.stamp:.3f} s lies outside the {size[0]} × {size[1]} image"
+            hint = ". If the detector counts pixels of its own, set detector_width and detector_height"
+            report("outside_image", f"the box {detection.box} {where}{'' if batch.pinned else hint}")
             continue
         shown = clip(box, masked_size(size, config))
         if batch.pinned and shown[3] < LEAST_SIDE:

@@ -19,7 +19,6 @@ TWIN_OVERLAP = 0.8
 TWIN_SECONDS = 0.3
 SAME_BOX_OVERLAP = 0.85
 MISS_DOUBT = 0.6
-FIRST_MISS = 0.0
 FRESH_HITS = 1
 
 
@@ -131,16 +130,16 @@ class Roster:
                 if now - max(older.alone_at, younger.alone_at) >= TWIN_SECONDS:
                     min(
                         younger, older, key=lambda t: (t.pinned, t.detected_at, round(t.confidence, 1))
-                    ).withdraw(now)
+                    ).withdraw(now, dismissed=True)
         for target in self.targets:
             if target not in crowded:
                 target.alone_at = now
 
 
 def _miss(target: Target, stamp: float, config: Config) -> None:
-    if target.pinned or stamp <= target.detected_at:
+    if target.pinned or stamp <= max(target.detected_at, target.missed_at):
         return
-    target.misses += 1
+    target.misses, target.missed_at = target.misses + 1, stamp
     target.belief *= MISS_DOUBT
     waited = stamp - target.detected_at
     if (target.misses >= 2 and waited >= config.miss_timeout) or target.hits <= FRESH_HITS:
@@ -164,6 +163,7 @@ def _hit(target: Target, detection: Detection, frame: Frame, pinned: bool) -> bo
             * detection.score**LOW_SCORE_POWER
         )
         target.correct(stamp, _blend(footprint.box, box, gain, frame.picture.size))
+    target.sizing.confirm()
     if detection.label and (not target.label or detection.score >= target.belief):
         target.label = detection.label
     target.belief = 1.0 if target.pinned else max(detection.score, (target.belief + detection.score) / 2)

@@ -14,6 +14,7 @@ from ..boxes import Array, centre, clip, placed, relative
 from ..objects import Track
 from .history import MOST_FRAMES
 from .motion import Motion
+from .sizing import Sizing
 
 WHOLE = np.array([0.0, 0.0, 1.0, 1.0])
 
@@ -38,30 +39,35 @@ class Target:
     confidence: float = 1.0
     """What the pixels say of its being in the box."""
     motion: Motion = field(default_factory=Motion)
+    sizing: Sizing = field(default_factory=Sizing)
+    last_seen: Array = field(init=False)
     trail: deque[Footprint] = field(default_factory=lambda: deque(maxlen=MOST_FRAMES))
 
     look: Look | None = None
-    anchor: Array = field(default_factory=WHOLE.copy)
+    anchor: Array = field(default_factory=lambda: WHOLE)
     """The box that the model learned, relative to `box`. A correction moves this, not the model."""
-    angle: float = 0.0
     usual_strength: float = 1.0
     lesson: float | None = None
     """The stamp of the frame to learn from, while it waits its turn."""
 
     hits: int = 1
     misses: int = 0
+    searches: int = 0
     dismissed: bool = False
     """Withdrawn on the detector's word, so that only the detector can bring it back."""
 
     # Stamps of the last time that each thing happened.
     held_at: float = -math.inf
     detected_at: float = -math.inf
-    first_missed_at: float = -math.inf
+    missed_at: float = -math.inf
     withdrawn_at: float = -math.inf
     taught_at: float = -math.inf
     adapted_at: float = -math.inf
     searched_at: float = -math.inf
     alone_at: float = -math.inf
+
+    def __post_init__(self) -> None:
+        self.last_seen = self.box
 
     def withdraw(self, now: float, *, dismissed: bool = False) -> None:
         if self.state != "lost":

@@ -17,6 +17,7 @@ NEIGHBOURS = 4
 RELEARN_AFTER = 0.2  # seconds
 RELEARN_OVERLAP = 0.9  # between the model's box and the corrected one
 STALE_AFTER = 0.5
+SAME_BOX_OVERLAP = 0.8
 TAKEOVER = 2  # times the threat of the target whose model it takes
 
 
@@ -47,6 +48,7 @@ class Teacher:
             if (
                 target.look
                 and target.lesson is None
+                and source.since == source.stamp
                 and source.stamp - target.taught_at >= self._recipe.self_teaching
             ):
                 target.lesson = source.stamp
@@ -54,7 +56,7 @@ class Teacher:
         waiting.sort(
             key=lambda t: (t.look is not None, -t.threat(size) * (1 + min(source.stamp - t.taught_at, 9)))
         )
-        jobs, frames = {}, {}
+        jobs: dict[Target, tuple[Frame, Window]] = {}
         for target in waiting:
             # A model that only needs refreshing waits for a frame with no other lesson.
             if self._given >= (1 if target.look else config.lessons_per_frame):
@@ -66,23 +68,25 @@ class Teacher:
                 continue
             box = target.footprint(frame.stamp).box
             span = target.look.view.span if target.look else target_cells(box)
-            jobs[target], frames[target] = (frame.picture, Window(box, span)), frame
+            jobs[target] = (frame, Window(box, span))
             self._given += 1
         neighbours = {target: _neighbours(target, targets) for target in jobs}
 
-        def learn(target: Target, features: Array) -> None:
-            view = View(features, jobs[target][1].span, np.zeros(4))
+        def learn(target: Target, job: tuple[Frame, Window]) -> None:
+            frame, view = job[0], self._crew.view(job[0].picture, job[1])
             if target.look is None:
                 rng = np.random.default_rng([config.seed, target.id])
                 target.look = Look(self._recipe, view, neighbours[target], rng)
             elif target.detected_at > target.taught_at:
-                target.look.teach(view, neighbours[target])
+                # After a large correction, the older views hold the wrong box.
+                agreed = overlap(target.anchor, WHOLE) > SAME_BOX_OVERLAP
+                target.look.teach(view, neighbours[target], keep_views=bool(agreed))
             else:
                 target.look.learn(neighbours[target])
-            target.anchor, target.angle, target.lesson = WHOLE, 0.0, None
-            target.taught_at = target.adapted_at = frames[target].stamp
+            target.anchor, target.lesson = WHOLE, None
+            target.taught_at = target.adapted_at = frame.stamp
 
-        self._crew.look(jobs, learn)
+        self._crew.each(jobs, learn)
 
     def _trim(self, targets: Sequence[Target], most: int, size: tuple[int, int]) -> None:
         """The cap can be lowered while running."""

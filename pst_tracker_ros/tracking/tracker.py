@@ -16,10 +16,11 @@ from ..picture import Picture
 from ..threads import limit_threads
 from .association import match
 from .crew import Crew
-from .follower import Follower, Step, coast
+from .follower import Follower, coast, stand_still
 from .history import Frame, History, Skipped
 from .intake import Batch, checked_batch, checked_image, checked_stamp, in_image, masked_size
 from .roster import Roster
+from .step import Step
 from .target import Target
 from .teacher import Teacher
 
@@ -113,7 +114,7 @@ class Tracker:
     def blindness(self) -> str | None:
         """Why the last result cannot be taken for all that is on the road, if it cannot."""
         frame = self._frame
-        if frame and (fault := frame.fault or self._frozen(frame)):
+        if frame and (fault := self._fault(frame)):
             return fault
         heard = frame and frame.stamp - self._detector_at <= self.config.detector_timeout
         return None if heard or self._roster.live else "no detector"
@@ -132,8 +133,9 @@ class Tracker:
         self._frame: Frame | None = None
         self._detector_at = -math.inf
 
-    def _frozen(self, frame: Frame) -> str | None:
-        return "frozen" if 0 < self.config.frozen_timeout < frame.stamp - frame.since else None
+    def _fault(self, frame: Frame) -> str | None:
+        frozen = 0 < self.config.frozen_timeout < frame.stamp - frame.since
+        return frame.fault or ("frozen" if frozen else None)
 
     def _check_time(self, stamp: float) -> None:
         if self._frame and stamp < self._frame.stamp - REORDERING:
@@ -142,7 +144,8 @@ class Tracker:
                 "time_jump", f"time jumped back from {last:.3f} s to {stamp:.3f} s; every track is dropped"
             )
             self._forget_the_past()
-            self._waiting = deque(batch for batch in self._waiting if batch.stamp <= last)
+            while self._waiting:
+                self._unplaced(self._waiting.popleft(), "time jumped back before their image came")
 
     def _advance(self, image: Array, stamp: float) -> None:
         size = (image.shape[1], image.shape[0])
@@ -164,8 +167,9 @@ class Tracker:
             for target in self._roster.targets:
                 target.withdraw(before.stamp)
                 target.motion.forget()
+            self._roster.tidy(frame, self._history.oldest, self.config)
         elif before:
-            self._follow(self._roster.targets, Step(before, frame))
+            self._follow(self._roster.targets, before, frame)
 
     def _picture(self, image: Array) -> Picture:
         return Picture(image[: masked_size(self._size, self.config)[1]])
@@ -173,12 +177,14 @@ class Tracker:
     def _trim_history(self, now: float) -> None:
         self._history.trim(now, self.config.history_seconds, self.config.history_megabytes)
 
-    def _follow(self, targets: list[Target], step: Step, *, wide: bool = True) -> None:
-        if step.after.fault or self._frozen(step.after):
+    def _follow(self, targets: list[Target], before: Frame, after: Frame, *, wide: bool = True) -> None:
+        step = Step(before, after, was_blind=bool(self._fault(before)))
+        if self._fault(after):
             for target in targets:
                 coast(target, step)
-        elif step.after.since == step.before.since and step.after.repeats:
-            self._follower.hold(targets, step, still=not self.config.frozen_timeout)
+        elif after.since == before.since and after.repeats:
+            for target in targets:
+                stand_still(target, step, at_rest=not self.config.frozen_timeout)
         else:
             self._follower.advance(targets, step, wide=wide)
 
@@ -222,6 +228,7 @@ class Tracker:
         if not batch.pinned:
             self._detector_at = max(self._detector_at, frame.stamp)
         start_score = 0.0 if batch.pinned else self.config.start_score
+        self._drop_failed()
         matches = match(self._roster.targets, detections, frame, start_score, self._crew, pinned=batch.pinned)
         detected, behind = self._roster.apply(detections, matches, frame, batch.pinned, self.config)
         for target in detected:
@@ -231,7 +238,7 @@ class Tracker:
             self._teacher.teach(self._roster.targets, self._history, frame, self.config)
             for after in later:
                 if after is later[-1] or after.stamp - frame.stamp >= CATCH_UP_STEP:
-                    self._follow(behind, Step(frame, after), wide=False)
+                    self._follow(behind, frame, after, wide=False)
                     frame = after
 
     def _frame_of(self, batch: Batch) -> Frame | None:
@@ -260,9 +267,13 @@ class Tracker:
 
     def _finish(self, frame: Frame) -> list[Track]:
         self._roster.tidy(frame, self._history.oldest, self.config)
-        if not (frame.fault or self._frozen(frame)):
+        if not self._fault(frame):
             self._teacher.teach(self._roster.targets, self._history, frame, self.config)
         self._teacher.next_frame()
-        self._roster.targets = [target for target in self._roster.targets if target not in self._crew.failed]
-        self._crew.failed.clear()
+        self._drop_failed()
         return [target.as_track(frame.stamp, frame.picture.size) for target in self._roster.live]
+
+    def _drop_failed(self) -> None:
+        if failed := self._crew.failed:
+            self._roster.targets = [target for target in self._roster.targets if target not in failed]
+            failed.clear()
