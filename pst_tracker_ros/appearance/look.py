@@ -15,6 +15,11 @@ from .sampling import background_poses, candidate_pattern, gaussian_candidates, 
 from .window import View
 
 BEST = 5
+CUE_WEIGHTS = (0.52, 0.13, 0.35)
+LEAST_USUAL = 0.3
+MOST_SHARE = 1.1
+USUAL_SPAN = 0.7
+FIRST_USUAL = 0.7
 PEAKS, WIDE_PEAKS = 2, 4
 RIVAL_SHARE = 0.6  # a peak this high beside the first gets candidates too
 SURE_PEAK = 0.6  # the proposer's usual response to an unchanged target
@@ -35,6 +40,10 @@ class Sighting:
     """Near 1 for the target as it has lately looked, and near 0 for background."""
     likeness: float
     """The same for the target as it was vouched for: its correlation with the mean target sample."""
+    colour: float
+    """How much of the box has the target's colours."""
+    presence: float
+    """All three as one share of what is usual for this target."""
 
     @property
     def confidence(self) -> float:
@@ -51,6 +60,8 @@ class Look:
         self._proposer = None if recipe.gaussian_candidates else Proposer(view)
         self._palette = Palette()
         self._palette.learn(view.colours, view.middle, view.span, 1)
+        colours = self._palette.response(view.colours, view.span)
+        self._usual = [FIRST_USUAL, FIRST_USUAL, 0.9 * float(colours[len(colours) // 2, len(colours) // 2])]
         self.learn(neighbours)
 
     @property
@@ -107,7 +118,15 @@ class Look:
         best = distances[place].argsort(kind="stable")[:BEST]
         likeness = float(candidates[place * poses.shape[1] + best[0]] @ self._mean.direction)
         chosen = View(view.features, view.colours, view.span, poses[place, best].sum(0) / BEST)
-        return Sighting(chosen, strengths[place] if strengths else likeness, likeness)
+        strength, colour = strengths[place] if strengths else (likeness, 1.0)
+        shares = zip((strength, likeness, colour), self._usual, CUE_WEIGHTS, strict=True)
+        presence = sum(weight * min(cue / max(usual, LEAST_USUAL), MOST_SHARE) for cue, usual, weight in shares)
+        return Sighting(chosen, strength, likeness, colour, presence)
+
+    def get_used_to(self, sighting: Sighting, seconds: float) -> None:
+        cues = sighting.strength, sighting.likeness, sighting.colour
+        share = 1 - math.exp(-seconds / USUAL_SPAN)
+        self._usual = [usual + share * (cue - usual) for cue, usual in zip(cues, self._usual, strict=True)]
 
     def _propose(self, view: View) -> tuple[Array, list[float], list[float]]:
         """Places × candidates × 4, with each place's merit and strength where a proposer judged it."""
@@ -115,12 +134,13 @@ class Look:
             return gaussian_candidates(self._recipe.gaussian_candidates, self._rng)[None], [], []
         wide = len(view.features) > len(self.view.features)
         shape = self._proposer.response(view.features, VOUCHED_IN_WIDE_SEARCH if wide else 0)
-        both = shape + COLOUR_WEIGHT * self._palette.response(view.colours, view.span)
+        colour = self._palette.response(view.colours, view.span)
+        both = shape + COLOUR_WEIGHT * colour
         found = peaks(both, WIDE_PEAKS if wide else PEAKS, RIVAL_SHARE)
         places = np.zeros((len(found), 1, 4))
         places[:, 0, :2] = [peak.offset for peak in found] / view.span
         merits = [peak.merit / SURE_PEAK for peak in found]
-        return places + candidate_pattern(), merits, [float(shape[peak.index]) / SURE_PEAK for peak in found]
+        return places + candidate_pattern(), merits, [(float(shape[peak.index]) / SURE_PEAK, float(colour[peak.index])) for peak in found]
 
     def _vouch(self, share: float) -> None:
         if self._proposer is not None:

@@ -18,19 +18,19 @@ from .step import SHORTEST_STEP, Guess, Step, guess
 from .target import WHOLE, Target
 
 # The strength that a sighting needs to keep a target, to end its coasting, and to be learned from.
-HOLD = 0.15
-HOLD_CUT = 0.3
-RESUME = 0.3
-ADAPT = 0.25
+HOLD = 0.58
+HOLD_CUT = 0.65
+RESUME = 0.68
+ADAPT = 0.62
 ADAPT_EVERY = 0.12  # seconds
 ADAPT_SHARE = 0.125  # the weight of the new view
-USUAL_SPAN = 0.5  # seconds over which a target's usual strength is averaged
 SAME_THING = 0.24  # box sizes within which flow and the model have followed the same thing
 LEAST_SIDE = 2.0
 PAPER_HOLD = 0.2
 CUT_FLOW = 0
 FLOW_POSITION = 0.0
 RETRY = 1
+HINT = 9
 
 
 class Follower:
@@ -47,8 +47,8 @@ class Follower:
             for target, guessed in guesses.items()
             if target.look and (target.state != "lost" or not (recipe.wide_search or target.dismissed))
         }
-        finds = search(crew, windows, step.after)
-        finds = {t: find for t, find in finds.items() if self._believes(t, find.sighting, guesses[t])}
+        glimpses = search(crew, windows, step.after)
+        finds = {t: find for t, find in glimpses.items() if self._believes(t, find.sighting, guesses[t])}
         recovered = recover(crew, guesses, finds, step.after) if wide and recipe.wide_search else {}
 
         def settle(target: Target, guessed: Guess) -> None:
@@ -61,13 +61,15 @@ class Follower:
                 _hold(target, guessed.box, 0.5 + 0.4 * guessed.flow.support, step)
             else:
                 coast(target, step, moves=recipe.flow)
+                if target in glimpses and glimpses[target].sighting.presence > HINT:
+                    target.box = around(centre(_corrected(target, glimpses[target].box)), target.box[2:])
 
         crew.each(guesses, settle)
 
     def _believes(self, target: Target, sighting: Sighting, guessed: Guess) -> bool:
         if self._recipe.gaussian_candidates:
             return sighting.strength > PAPER_HOLD
-        return sighting.strength > (RESUME if target.state != "tracking" else HOLD_CUT if guessed.cut else HOLD)
+        return sighting.presence > (RESUME if target.state != "tracking" else HOLD_CUT if guessed.cut else HOLD)
 
     def _follow_model(self, target: Target, guessed: Guess, find: Find, step: Step) -> None:
         sighting, flow = find.sighting, guessed.flow
@@ -160,10 +162,8 @@ def _hold(target: Target, box: Array, confidence: float, step: Step) -> None:
 def _adapt(target: Target, sighting: Sighting, step: Step) -> None:
     assert target.look
     now = step.after.stamp
-    target.usual_strength += (1 - math.exp(-step.seconds / USUAL_SPAN)) * (
-        sighting.strength - target.usual_strength
-    )
+    target.look.get_used_to(sighting, step.seconds)
     # A new proposer has seen one view, so it learns from more of the first frames.
-    if sighting.strength > ADAPT and now - target.adapted_at >= min(ADAPT_EVERY, (now - target.born) / 3):
+    if sighting.presence > ADAPT and now - target.adapted_at >= min(ADAPT_EVERY, (now - target.born) / 3):
         target.look.adapt(sighting.view, ADAPT_SHARE)
         target.adapted_at = now

@@ -21,15 +21,19 @@ from .target import Target
 SEARCHES_PER_FRAME = 2
 SEARCH_EVERY = 0.06  # seconds
 BACKING_OFF = 0.25  # more seconds between searches, for each second unseen
-FADING = 0.6  # of its usual strength: a held target this weak is looked for at once
+FADING = 0.72  # of its usual strength: a held target this weak is looked for at once
 FADING_EVERY = 0.12
 DOUBTFUL_LIKENESS = 0.4
 DOUBTFUL_EVERY = 0.5
 # What a find must show, and by how much it must beat the box that is held.
-STRENGTH, STRENGTH_MARGIN = 0.5, 0.2
-LIKENESS, LIKENESS_MARGIN = 0.47, 0.15
+PRESENCE = 0.75
+PRESENCE_MARGIN = 0.15
+LEAST_PRESENCE = 0.5
+LIKENESS = 0.5
+LIKENESS_MARGIN = 0.18
 GLIMPSE = 0.08  # of likeness that the coarse look may fall short by; twice that of strength
 TAKEN_OVERLAP = 0.4
+ZOOMS = (1, 1.4)
 
 
 def recover(
@@ -61,7 +65,7 @@ def _is_due(target: Target, find: Find | None, now: float) -> bool:
     waited = now - target.searched_at
     if find is None:
         return target.state == "tracking" or waited >= SEARCH_EVERY + BACKING_OFF * (now - target.held_at)
-    if find.sighting.strength < FADING * target.usual_strength:
+    if find.sighting.presence < FADING:
         return waited >= FADING_EVERY
     return find.sighting.likeness < DOUBTFUL_LIKENESS and waited >= DOUBTFUL_EVERY
 
@@ -70,10 +74,12 @@ def _place(target: Target, predicted: Array, frame: Frame, *, held: bool) -> Arr
     """In turn where it should be and where it was last seen, at the last size that was confirmed."""
     go_back = not held and (target.searches % 2 or not visible_share(predicted, frame.picture.size))
     box = target.last_seen if go_back else predicted
-    return around(centre(box), box[2:] * np.exp(-target.sizing.slack))
+    zoom = ZOOMS[target.searches % len(ZOOMS)] if held else 1
+    return around(centre(box), box[2:] * np.exp(-target.sizing.slack) * zoom)
 
 
 def _is_better(seen: Sighting, held: Find | None, allowance: float) -> bool:
-    strength, likeness = (held.sighting.strength, held.sighting.likeness) if held else (0, 0)
-    stronger = seen.strength + 2 * allowance > max(STRENGTH, strength + STRENGTH_MARGIN)
-    return stronger or seen.likeness + allowance > max(LIKENESS, likeness + LIKENESS_MARGIN)
+    presence, likeness = (held.sighting.presence, held.sighting.likeness) if held else (0, 0)
+    stronger = seen.presence + allowance > max(PRESENCE, presence + PRESENCE_MARGIN)
+    liker = seen.likeness + allowance > max(LIKENESS, likeness + LIKENESS_MARGIN)
+    return stronger or (liker and seen.presence + allowance > LEAST_PRESENCE)

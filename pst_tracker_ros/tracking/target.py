@@ -46,7 +46,6 @@ class Target:
     look: Look | None = None
     anchor: Array = field(default_factory=lambda: WHOLE)
     """The box that the model learned, relative to `box`. A correction moves this, not the model."""
-    usual_strength: float = 1.0
     lesson: float | None = None
     """The stamp of the frame to learn from, while it waits its turn."""
 
