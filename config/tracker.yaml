@@ -29,10 +29,10 @@
     # classes: []
 
     # A detection this confident starts a track. (a number from 0 to 1)
-    start_score: 0.6
+    start_score: 0.7
 
     # A detection this confident may continue a track. (a number from 0 to 1)
-    continue_score: 0.1
+    continue_score: 0.4
 
     # The share of the image's height, from the bottom, that is masked. (a number from 0 to 0.9)
     bonnet: 0.0
@@ -55,11 +55,12 @@
     # The most memory that those frames may take. (a whole number from 1 to 65536)
     history_megabytes: 256
 
-    # A track ends once the detector has missed it twice and for this long. (a number from 0 to 3600)
-    miss_timeout: 0.25
+    # How long a well-seen track outlasts the detector's misses, if they are two or more. (a number from 0 to
+    # 3600)
+    miss_timeout: 0.1
 
     # An unsure track is reported as coasting for this long. (a number from 0 to 60)
-    coast_timeout: 0.7
+    coast_timeout: 0.8
 
     # A withdrawn track can get its id back for this long. (a number from 0 to 3600)
     lost_timeout: 4.0

@@ -31,8 +31,8 @@ class Config:
 
     # Detections
     classes: tuple[str, ...] = setting((), "The classes to follow. Empty: all.", live=True)
-    start_score: float = setting(0.6, "A detection this confident starts a track.", 0, 1, live=True)
-    continue_score: float = setting(0.1, "A detection this confident may continue a track.", 0, 1, live=True)
+    start_score: float = setting(0.7, "A detection this confident starts a track.", 0, 1, live=True)
+    continue_score: float = setting(0.4, "A detection this confident may continue a track.", 0, 1, live=True)
     bonnet: float = setting(0.0, "The share of the image's height, from the bottom, that is masked.", 0, 0.9)
     detector_width: int = setting(
         0, "Width of the picture that the boxes refer to. 0: the image's.", 0, 32000
@@ -52,10 +52,14 @@ class Config:
 
     # A track's life
     miss_timeout: float = setting(
-        0.25, "A track ends once the detector has missed it twice and for this long.", 0, 3600, live=True
+        0.1,
+        "How long a well-seen track outlasts the detector's misses, if they are two or more.",
+        0,
+        3600,
+        live=True,
     )
     coast_timeout: float = setting(
-        0.7, "An unsure track is reported as coasting for this long.", 0, 60, live=True
+        0.8, "An unsure track is reported as coasting for this long.", 0, 60, live=True
     )
     lost_timeout: float = setting(
         4.0, "A withdrawn track can get its id back for this long.", 0, 3600, live=True
@@ -92,7 +96,8 @@ class Config:
             object.__setattr__(self, entry.name, entry.checked(getattr(self, entry.name)))
         if self.backbone not in BACKBONES and not self.backbone.lower().endswith(".onnx"):
             raise ConfigError(
-                f"setting 'backbone' must be {', '.join(BACKBONES)} or the path of an .onnx file, not {self.backbone!r}"
+                f"setting 'backbone' must be {', '.join(BACKBONES)} or the path of an .onnx file, "
+                f"not {self.backbone!r}"
             )
         if self.device == "cuda" and self.backbone not in BACKBONES:
             raise ConfigError("setting 'device' must be 'cpu' for an ONNX trunk of your own, not 'cuda'")

@@ -13,6 +13,7 @@ from ..errors import ConfigError, WeightsError
 from .weights import exported_trunk, torch_trunk
 
 STRIDE = 8
+PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
 
 Network = Callable[[Array], Array]
@@ -25,10 +26,10 @@ def window_side(cells: int) -> int:
 
 
 class Backbone:
-    def __init__(self, network: Network, *, batches: bool) -> None:
+    def __init__(self, network: Network, *, device: str | None = None) -> None:
         self._network = network
-        self.batches = batches
-        """Whether windows are quicker together. On a CPU they are quicker one by one, in the cache."""
+        self.device = device
+        """The PyTorch device that takes windows in batches. ONNX Runtime is quicker on one at a time."""
 
     def features(self, windows: Sequence[Array]) -> Array:
         """Windows × cells × cells × channels, for BGR or grey windows of one size."""
@@ -38,13 +39,16 @@ class Backbone:
         pictures = np.stack([plane for window in colour for plane in cv2.split(window)[::-1]])
         side = pictures.shape[-1]
         maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
-        return np.ascontiguousarray(_standard_form(maps, side // STRIDE + 1))
+        maps = maps.transpose(0, 2, 3, 1)
+        return np.ascontiguousarray(
+            maps @ _narrower(maps.shape[-1]) if maps.shape[-1] > MOST_CHANNELS else maps
+        )
 
 
 def load_backbone(config: Config) -> Backbone:
     if config.device == "cuda":
-        return Backbone(torch_network(config, "cuda"), batches=True)
-    return Backbone(_onnx_network(config), batches=False)
+        return Backbone(torch_network(config, "cuda"), device="cuda")
+    return Backbone(_onnx_network(config))
 
 
 def torch_network(config: Config, device: str) -> Network:
@@ -71,7 +75,8 @@ def _onnx_network(config: Config) -> Network:
         session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
         name = session.get_inputs()[0].name
         shapes = [
-            session.run(None, {name: np.zeros((1, 3, side, side), np.float32)})[0].shape for side in (65, 121)
+            session.run(None, {name: np.zeros((1, 3, side, side), np.float32)})[0].shape
+            for side in PROBED_SIDES
         ]
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise WeightsError(
@@ -80,23 +85,27 @@ def _onnx_network(config: Config) -> Network:
         ) from error
     if any(len(shape) != 4 or shape[2] != shape[3] or shape[2] < 2 for shape in shapes):
         raise WeightsError(f"{path} must give a map of 1 × channels × rows × columns, not {shapes[-1]}")
-    return lambda pictures: session.run(None, {name: pictures})[0]
+    if shapes[1][2] <= shapes[0][2]:
+        raise WeightsError(f"{path} must give a map that grows with the picture, not always {shapes[1]}")
+    stride = max(round((PROBED_SIDES[1] - PROBED_SIDES[0]) / (shapes[1][2] - shapes[0][2])), 1)
 
+    def network(pictures: Array) -> Array:
+        maps, side = session.run(None, {name: pictures})[0], pictures.shape[-1]
+        if stride == STRIDE and window_side(maps.shape[-1]) == side:
+            return maps
+        resample = _resampler(maps.shape[-1], stride, side)
+        return resample @ maps @ resample.T
 
-def _standard_form(maps: Array, cells: int) -> Array:
-    """Channels last. A user's trunk is brought to our stride, and to a width that can be pooled."""
-    if maps.shape[-1] != cells:
-        resample = _resampler(maps.shape[-1], cells)
-        maps = resample @ maps @ resample.T
-    maps = maps.transpose(0, 2, 3, 1)
-    return maps @ _narrower(maps.shape[-1]) if maps.shape[-1] > MOST_CHANNELS else maps
+    return network
 
 
 @cache
-def _resampler(given: int, wanted: int) -> Array:
-    spacing = (given - 1) / (wanted - 1)
-    distance = np.abs(np.arange(wanted)[:, None] * spacing - np.arange(given))
-    weights = np.maximum(1 - distance / max(spacing, 1), 0)
+def _resampler(cells: int, stride: int, side: int) -> Array:
+    """Takes a row of a user's trunk to our stride. A trunk without padding loses as much at either end."""
+    missing = (side - 1) // stride + 1 - cells
+    given = (np.arange(cells) + missing / 2) * stride
+    wanted = np.arange(0, side, STRIDE).clip(given[0], given[-1])
+    weights = np.maximum(1 - np.abs(wanted[:, None] - given) / max(stride, STRIDE), 0)
     return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
 
 

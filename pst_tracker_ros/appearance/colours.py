@@ -10,7 +10,7 @@ from ..boxes import Array
 
 FINENESS = 4  # samples to a cell, here and in the proposer's response
 LEVELS = 16  # of each channel
-INNER = 0.8  # of the box's size: its rim is mostly background
+INNER = 0.7  # of the box's size: its rim is mostly background
 SURROUNDINGS = 7  # cells by which the ring of background is wider than the box
 SMOOTHING = 1e-3  # a colour that was hardly seen is not the target's
 SUMMED = 0.9  # of the box's size
@@ -29,7 +29,7 @@ def colour_codes(window: Array) -> Array:
 class Palette:
     def __init__(self) -> None:
         self._histograms = np.zeros((2, LEVELS**3), np.float32)
-        self._chances = np.zeros(LEVELS**3, np.float32)
+        self._chances: Array = np.zeros(LEVELS**3, np.float32)
 
     def learn(self, codes: Array, middle: Array, span: Array, share: float) -> None:
         """`middle` and `span` are the target's, in cells."""

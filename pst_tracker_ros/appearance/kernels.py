@@ -1,6 +1,8 @@
 """The three distances between points and sets, and their Gaussian kernels (Eq. 1, 2 and 20)."""
 
+import sys
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,12 +25,21 @@ class Sets:
         logarithms = vectors * np.log(values)[:, None] @ vectors.transpose(0, 2, 1)
         whiteners = vectors / np.sqrt(values)[:, None]
         side_by_side = whiteners.transpose(1, 0, 2).reshape(means.shape[1], -1)
-        return cls(means, logarithms, side_by_side, (means[:, None] @ whiteners).ravel())
+        return cls(means, logarithms, side_by_side, (means[:, None] @ whiteners).reshape(1, -1))
+
+
+def library(array: Array) -> Any:
+    """NumPy, or PyTorch for a tensor. What scores candidates runs on both, with any leading axes."""
+    return np if isinstance(array, np.ndarray) else sys.modules["torch"]
+
+
+def squared_lengths(rows: Array) -> Array:
+    return library(rows).einsum("...i,...i->...", rows, rows)
 
 
 def squared_euclidean(points: Array, others: Array) -> Array:
-    lengths = np.einsum("ij,ij->i", points, points)[:, None] + np.einsum("ij,ij->i", others, others)
-    return np.maximum(lengths - 2 * points @ others.T, 0)
+    lengths = squared_lengths(points)[..., None] + squared_lengths(others)[..., None, :]
+    return abs(lengths - 2 * points @ others.swapaxes(-1, -2))  # rounding can take a zero below zero
 
 
 def squared_log_euclidean(sets: Sets) -> Array:
@@ -42,8 +53,7 @@ def squared_mahalanobis(points: Array, sets: Sets) -> Array:
     """Eq. 2, from every point to every set."""
     offsets = points @ sets.whiteners
     offsets -= sets.whitened_means
-    offsets = offsets.reshape(len(points), *sets.means.shape)
-    return np.einsum("ijk,ijk->ij", offsets, offsets)
+    return squared_lengths(offsets.reshape(*points.shape[:-1], *sets.means.shape[-2:]))
 
 
 def kernel_width(squared_distances: Array) -> float:
@@ -53,4 +63,4 @@ def kernel_width(squared_distances: Array) -> float:
 
 def gaussian(squared_distances: Array, width: float) -> Array:
     """Eq. 20."""
-    return np.exp(squared_distances * (-0.5 / width**2))
+    return library(squared_distances).exp(squared_distances * (-0.5 / width**2))

@@ -8,47 +8,45 @@ import numpy as np
 
 from ..boxes import Array
 from .colours import Palette
-from .model import MeanSample
+from .presence import Cues, Habit
 from .proposals import Proposer, peaks
 from .recipe import Recipe
 from .sampling import background_poses, candidate_pattern, gaussian_candidates, target_poses
 from .window import View
 
 BEST = 5
-CUE_WEIGHTS = (0.52, 0.13, 0.35)
-LEAST_USUAL = 0.3
-MOST_SHARE = 1.1
-USUAL_SPAN = 0.7
-FIRST_USUAL = 0.7
 PEAKS, WIDE_PEAKS = 2, 4
 RIVAL_SHARE = 0.6  # a peak this high beside the first gets candidates too
 SURE_PEAK = 0.6  # the proposer's usual response to an unchanged target
-PEAK_WEIGHT = 1.0  # of a peak's height against the model's distance, in the choice between peaks
-COLOUR_WEIGHT = 0.6
-COLOUR_SHARE = 0.08  # the weight of a new view in the palette
-VOUCHED_IN_WIDE_SEARCH = 0.6  # the share of the filter that is as the last vouched view left it
-RETAUGHT_SHARE = 0.4
-FALL_BACK_SHARE = 0.6
+COLOUR_WEIGHT = 0.7
+BACKGROUND_LIKENESS, TARGET_LIKENESS = 0.08, 0.8  # of the model's own median samples
 NEIGHBOUR_SHARE = 0.05  # of the background samples, for each neighbour
+VOUCHED_IN_WIDE_SEARCH = 0.6  # the share of the filter that is as the last vouched view left it
+
+# The weight of one view against all that the proposer and the palette knew.
+ADAPTED_SHARE = 0.1
+TAUGHT_SHARE = 0.4
+FALL_BACK_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Sighting:
     view: View
     """Its pose is the chosen box."""
-    strength: float
-    """Near 1 for the target as it has lately looked, and near 0 for background."""
-    likeness: float
-    """The same for the target as it was vouched for: its correlation with the mean target sample."""
-    colour: float
-    """How much of the box has the target's colours."""
+    cues: Cues
     presence: float
-    """All three as one share of what is usual for this target."""
+    """About 1 for the target as it has lately been seen, and about 0.4 for what is left when it has gone."""
 
-    @property
-    def confidence(self) -> float:
-        """From 0.5, since only a sighting that is believed is asked."""
-        return 0.5 + 0.5 * math.tanh(max(self.strength + 2 * self.likeness - 0.4, 0))
+
+@dataclass(frozen=True)
+class Candidates:
+    view: View
+    poses: Array
+    """Places × candidates × 4."""
+    features: Array
+    """A row for each candidate."""
+    places: list[tuple[float, float, float]]
+    """The merit, strength and colour of each place, if a proposer chose them."""
 
 
 class Look:
@@ -61,7 +59,7 @@ class Look:
         self._palette = Palette()
         self._palette.learn(view.colours, view.middle, view.span, 1)
         colours = self._palette.response(view.colours, view.span)
-        self._usual = [FIRST_USUAL, FIRST_USUAL, 0.9 * float(colours[len(colours) // 2, len(colours) // 2])]
+        self.habit = Habit(float(colours[len(colours) // 2, len(colours) // 2]))
         self.learn(neighbours)
 
     @property
@@ -72,22 +70,23 @@ class Look:
     def teach(self, view: View, neighbours: Sequence[View], *, keep_views: bool) -> None:
         """Learn from a detection."""
         self._views = [view, *self._views][: self._recipe.views if keep_views else 1]
-        self._vouch(RETAUGHT_SHARE)
+        self._vouch(TAUGHT_SHARE)
         self.learn(neighbours)
 
     def fall_back(self) -> None:
         """The proposer has strayed, so most of what it taught itself goes."""
         self._vouch(FALL_BACK_SHARE)
 
-    def adapt(self, view: View, share: float) -> None:
-        """Keep up with a target that was seen well. PST never learns so: its sizes would feed back."""
+    def adapt(self, view: View) -> None:
+        """Keep up with a target that was seen well. The metric never learns so: its sizes would feed back."""
         if self._proposer is not None:
-            self._proposer.learn(view, share)
-            self._palette.learn(view.colours, view.middle, view.span, COLOUR_SHARE)
+            self._proposer.learn(view, ADAPTED_SHARE)
+            self._palette.learn(view.colours, view.middle, view.span, ADAPTED_SHARE / 2)
         if math.isfinite(self._recipe.self_teaching):
             self._views = [self.view, view, *self._views[1:]][: self._recipe.views]
 
     def learn(self, neighbours: Sequence[View]) -> None:
+        """Half of the target samples come from the vouched view, and the rest from the others."""
         recipe, rng = self._recipe, self._rng
         older = self._views[1:]
         each = recipe.target_samples // (2 * len(older)) if older else 0
@@ -96,51 +95,53 @@ class Look:
             [view.pool(target_poses(share, rng)) for view, share in zip(self._views, shares, strict=True)]
         )
         of_each = math.ceil(NEIGHBOUR_SHARE * recipe.background_samples)
-        background = [view.pool(target_poses(of_each, rng)) for view in neighbours]
-        source = older[0] if older and math.isfinite(recipe.self_teaching) else self.view
+        others = [view.pool(target_poses(of_each, rng)) for view in neighbours]
+        newest = older[0] if older and math.isfinite(recipe.self_teaching) else self.view
         rest = recipe.background_samples - of_each * len(neighbours)
-        background.append(source.pool(background_poses(rest, rng)))
-        self.model = recipe.learner(targets, np.concatenate(background), rng)
-        self._mean = MeanSample.of(targets)
+        background = np.concatenate([*others, newest.pool(background_poses(rest, rng))])
+        self.model = recipe.learner(targets, background, rng)
+        self._near, self._far = (
+            float(np.median(self.model.distances(samples[::5]))) for samples in (targets, background)
+        )
 
     def likeness(self, view: View) -> float:
-        """How much the box of another view looks like this target, from about 0 to 1."""
-        candidates = view.pool(candidate_pattern())
-        return float(candidates[self.model.distances(candidates).argmin()] @ self._mean.direction)
+        """How much the box of another view looks like this target."""
+        return self._likeness(float(self.model.distances(view.pool(candidate_pattern())).min()))
 
-    def search(self, view: View) -> Sighting:
-        """Score candidates with the model, and average the best five."""
-        poses, merits, strengths = self._propose(view)
-        candidates = view.pool(poses.reshape(-1, 4))
-        distances = self.model.distances(candidates).reshape(len(poses), -1)
-        # One peak is chosen first, since an average across two would be a box on neither.
-        place = int((distances.min(1) - PEAK_WEIGHT * np.array(merits)).argmin()) if len(poses) > 1 else 0
-        best = distances[place].argsort(kind="stable")[:BEST]
-        likeness = float(candidates[place * poses.shape[1] + best[0]] @ self._mean.direction)
-        chosen = View(view.features, view.colours, view.span, poses[place, best].sum(0) / BEST)
-        strength, colour = strengths[place] if strengths else (likeness, 1.0)
-        shares = zip((strength, likeness, colour), self._usual, CUE_WEIGHTS, strict=True)
-        presence = sum(weight * min(cue / max(usual, LEAST_USUAL), MOST_SHARE) for cue, usual, weight in shares)
-        return Sighting(chosen, strength, likeness, colour, presence)
-
-    def get_used_to(self, sighting: Sighting, seconds: float) -> None:
-        cues = sighting.strength, sighting.likeness, sighting.colour
-        share = 1 - math.exp(-seconds / USUAL_SPAN)
-        self._usual = [usual + share * (cue - usual) for cue, usual in zip(cues, self._usual, strict=True)]
-
-    def _propose(self, view: View) -> tuple[Array, list[float], list[float]]:
-        """Places × candidates × 4, with each place's merit and strength where a proposer judged it."""
+    def propose(self, view: View) -> Candidates:
         if self._proposer is None:
-            return gaussian_candidates(self._recipe.gaussian_candidates, self._rng)[None], [], []
+            poses = gaussian_candidates(self._recipe.gaussian_candidates, self._rng)
+            return Candidates(view, poses[None], view.pool(poses), [])
         wide = len(view.features) > len(self.view.features)
         shape = self._proposer.response(view.features, VOUCHED_IN_WIDE_SEARCH if wide else 0)
         colour = self._palette.response(view.colours, view.span)
-        both = shape + COLOUR_WEIGHT * colour
-        found = peaks(both, WIDE_PEAKS if wide else PEAKS, RIVAL_SHARE)
-        places = np.zeros((len(found), 1, 4))
-        places[:, 0, :2] = [peak.offset for peak in found] / view.span
-        merits = [peak.merit / SURE_PEAK for peak in found]
-        return places + candidate_pattern(), merits, [(float(shape[peak.index]) / SURE_PEAK, float(colour[peak.index])) for peak in found]
+        found = peaks(shape + COLOUR_WEIGHT * colour, WIDE_PEAKS if wide else PEAKS, RIVAL_SHARE)
+        offsets = np.zeros((len(found), 1, 4))
+        offsets[:, 0, :2] = np.divide([peak.offset for peak in found], view.span)
+        poses = offsets + candidate_pattern()
+        places = [
+            (peak.merit / SURE_PEAK, float(shape[peak.at]) / SURE_PEAK, float(colour[peak.at]))
+            for peak in found
+        ]
+        return Candidates(view, poses, view.pool(poses.reshape(-1, 4)), places)
+
+    def choose(self, candidates: Candidates, distances: Array) -> Sighting:
+        """Average the five candidates to which the model gave the least distances."""
+        view, poses, places = candidates.view, candidates.poses, candidates.places
+        distances = distances.reshape(len(poses), -1)
+        # One place is chosen first, since an average across two would be a box on neither.
+        place = int((distances.min(1) - [merit for merit, *_ in places]).argmin()) if len(poses) > 1 else 0
+        best = distances[place].argsort(kind="stable")[:BEST]
+        likeness = self._likeness(float(distances[place, best[0]]))
+        strength, colour = places[place][1:] if places else (likeness, 1.0)
+        cues = Cues(strength, likeness, colour)
+        chosen = View(view.features, view.colours, view.span, poses[place, best].sum(0) / BEST)
+        return Sighting(chosen, cues, self.habit.presence(cues))
+
+    def _likeness(self, distance: float) -> float:
+        """Each model has distances of its own, so they are measured against those of its samples."""
+        fit = (self._far - distance) / max(self._far - self._near, 1e-6)
+        return min(BACKGROUND_LIKENESS + fit * (TARGET_LIKENESS - BACKGROUND_LIKENESS), 1.0)
 
     def _vouch(self, share: float) -> None:
         if self._proposer is not None:

@@ -15,16 +15,16 @@ from ..boxes import Array
 from .colours import FINENESS
 from .window import CELLS, View
 
-TAPS = 7
+TAPS = 7  # cells across the filter
 PEAK_WIDTH = 0.6  # cells
 PENALTY = 0.02
 EDGE_PENALTY = 3.0  # taps outside the target's box would learn its background
-MEMORY = 12
-FIRST_SHARE = 0.2  # the least weight of the last view that someone vouched for
+MEMORY = 12  # windows
+FIRST_SHARE = 0.25  # the least weight of the last view that someone vouched for
 FIRST_ROUNDS = 12
 ROUNDS = 3
-DAMPING = 3.0
-PRIOR = 0.3
+DAMPING = 3.0  # stands for the data term in the preconditioner
+PRIOR = 0.3  # the share of its height that a peak far from the middle loses
 PRIOR_CELLS = 4.0
 
 
@@ -55,7 +55,10 @@ class Proposer:
         self._fit(ROUNDS)
 
     def response(self, features: Array, vouched: float) -> Array:
-        """About 1 where the target's centre is and 0 elsewhere, `FINENESS` times finer than the cells."""
+        """About 1 where the target's centre is and 0 elsewhere, `FINENESS` times finer than the cells.
+
+        `vouched` is the share of the filter to take from before it last began to teach itself.
+        """
         cells, margin = len(features), TAPS // 2
         padded = np.zeros((TAPS * TAPS, cells + 2 * margin, cells + 2 * margin), np.float32)
         taps = self._filter + vouched * (self._vouched - self._filter) if vouched else self._filter
@@ -105,7 +108,7 @@ class Proposer:
 
 
 class Peak(NamedTuple):
-    index: tuple[int, int]
+    at: tuple[int, int]
     offset: tuple[float, float]
     """From the middle of the window, in cells across and down."""
     merit: float

@@ -9,15 +9,14 @@ from .kernels import (
     Sets,
     gaussian,
     kernel_width,
+    library,
     squared_euclidean,
+    squared_lengths,
     squared_log_euclidean,
     squared_mahalanobis,
 )
 from .metric import alternate, balanced_pairs, common_space, neighbour_laplacian
 from .sets import TARGET_SETS, make_sets, principal_axes
-
-WIDTH = 1.0
-MWIDTH = 1.0
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,10 @@ class PointKernel:
         if self.mahalanobis_width is None:
             return euclidean
         mahalanobis = gaussian(squared_mahalanobis(points, self.sets), self.mahalanobis_width)
-        return np.concatenate([euclidean, mahalanobis], axis=1)
+        return library(points).concatenate([euclidean, mahalanobis], -1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PointToSet:
     axes: Array
     kernel: PointKernel
@@ -51,7 +50,9 @@ class PointToSet:
 
     def distances(self, candidates: Array) -> Array:
         """Eq. 21, as a mean over the target sets."""
-        return 1 - _unit_rows(self.embed(candidates)) @ self.target_sets.sum(0) / TARGET_SETS
+        return (
+            1 - (_unit_rows(self.embed(candidates)) @ self.target_sets.swapaxes(-1, -2)).sum(-1) / TARGET_SETS
+        )
 
 
 def learn_point_to_set(
@@ -68,8 +69,8 @@ def learn_point_to_set(
     sets = make_sets(targets @ axes, background @ axes, rng)
     kernel = PointKernel(
         sets,
-        WIDTH * kernel_width(squared_euclidean(sets.means, sets.means)),
-        MWIDTH * kernel_width(squared_mahalanobis(sets.means, sets)) if mahalanobis else None,
+        kernel_width(squared_euclidean(sets.means, sets.means)),
+        kernel_width(squared_mahalanobis(sets.means, sets)) if mahalanobis else None,
     )
     point_vectors, set_vectors = training_vectors(kernel)
     count = len(sets.means)
@@ -79,7 +80,8 @@ def learn_point_to_set(
         point_map, set_map = alternate(
             point_vectors, set_vectors, set_map, laplacians, balanced_pairs(count), alternations
         )
-    return PointToSet(axes, kernel, point_map, _unit_rows(set_vectors.T[:TARGET_SETS] @ set_map))
+    target_sets = _unit_rows(set_vectors.T[:TARGET_SETS] @ set_map)
+    return PointToSet(axes, kernel, point_map.astype(axes.dtype), target_sets.astype(axes.dtype))
 
 
 def training_vectors(kernel: PointKernel) -> tuple[Array, Array]:
@@ -93,4 +95,4 @@ def training_vectors(kernel: PointKernel) -> tuple[Array, Array]:
 
 
 def _unit_rows(rows: Array) -> Array:
-    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-30)[:, None]
+    return rows * ((squared_lengths(rows) + 1e-30) ** -0.5)[..., None]

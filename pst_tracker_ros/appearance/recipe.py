@@ -9,12 +9,6 @@ from .dlr import learn_subspace
 from .model import Learner, MeanSample
 from .pst import learn_point_to_set
 
-FEATURES = 32
-TARGETS = 64
-BACKGROUND = 240
-VIEWS = 3
-PAPER_CANDIDATES = 160
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -39,13 +33,13 @@ def recipe_for(config: Config) -> Recipe:
         learn_point_to_set, mahalanobis="mahalanobis" not in config.without, alternations=config.alternations
     )
     recipe = {
-        "pst": Recipe(partial(point_to_set, features=FEATURES), TARGETS, BACKGROUND, VIEWS),
+        "pst": Recipe(partial(point_to_set, features=32), target_samples=64, background_samples=240, views=3),
         "pst-paper": Recipe(
             partial(point_to_set, features=512, neighbours=True),
             target_samples=500,
             background_samples=5000,
             views=1,
-            gaussian_candidates=PAPER_CANDIDATES,
+            gaussian_candidates=160,
             flow=False,
             wide_search=False,
             relearn=False,

@@ -11,7 +11,7 @@ TARGET_OVERLAP = 0.7
 BACKGROUND_OVERLAP = 0.5
 # Standard deviations of the position, in box sizes, and of the logarithm of the scale.
 TARGET_SPREAD = (0.035, 0.04)
-MISFIT_SPREAD = (0.08, 0.4)
+MISFIT_SPREAD = (0.12, 0.5)
 SURROUNDINGS_SPREAD = (0.5, 0.15)
 ASPECT_SHARE = 0.5
 SIZE_STEP = 0.04

@@ -9,8 +9,7 @@ from .kernels import Sets, squared_euclidean
 TARGET_SETS = 7
 BACKGROUND_SETS = 20
 RIDGE = 0.05  # of a covariance's trace: a set has fewer samples than a full-rank covariance needs
-TARGET_WEIGHT = 2
-WHITENING = 0.0
+TARGET_WEIGHT = 2  # in the principal axes, since target samples are the fewer
 
 
 def principal_axes(targets: Array, background: Array, count: int, rng: np.random.Generator) -> Array:
@@ -22,9 +21,7 @@ def principal_axes(targets: Array, background: Array, count: int, rng: np.random
     guess = samples[rng.choice(len(samples), min(count + 8, len(samples)), replace=False)]
     span = np.linalg.qr(samples @ guess.T)[0].T @ samples
     values, vectors = np.linalg.eigh((span @ span.T).astype(float))
-    axes = vectors[:, -count:] * (np.maximum(values[-count:], 0) / values[-1].clip(1e-9) + 1e-7) ** (
-        -0.5 - WHITENING / 2
-    )
+    axes = vectors[:, -count:] * (np.maximum(values[-count:], 0) / values[-1].clip(1e-9) + 1e-7) ** -0.5
     return span.T @ (axes / np.sqrt(values[-1].clip(1e-9))).astype(np.float32)
 
 

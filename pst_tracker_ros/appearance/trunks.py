@@ -108,7 +108,7 @@ class ResNet18(nn.Module):
 
 def load_trunk(name: str, weights: Path) -> nn.Module:
     """The named trunk with every one of its weights from the file; the deeper stages' are left."""
-    trunk = {"mobilenetv3": MobileNetV3, "resnet18": ResNet18}[name]()
+    trunk = MobileNetV3() if name == "mobilenetv3" else ResNet18()
     stored = load_file(weights)
     trunk.load_state_dict({key: stored[key] for key in trunk.state_dict() if key in stored})
     return trunk.eval().requires_grad_(False)

@@ -56,7 +56,6 @@ def torch_trunk(config: Config) -> "nn.Module":
     if not path.exists():
         options = "" if config.backbone == Config().backbone else f" --backbone {config.backbone}"
         options += f" --weights '{config.weights}'" if config.weights else ""
-        options += " --device cuda" if config.device == "cuda" else ""
         raise WeightsError(
             f"the weights of {config.backbone} are not in {path.parent}. With a network at hand, run "
             f"`pst-tracker fetch-weights{options}` (in a colcon workspace: "

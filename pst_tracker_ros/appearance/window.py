@@ -16,13 +16,13 @@ from ..picture import Picture
 from .backbone import STRIDE, window_side
 from .colours import colour_codes
 
-CELLS = 16
-WIDE_CELLS = 30
-TARGET_CELLS = 5.5
+CELLS = 14  # of the feature map, across a window
+WIDE_CELLS = 26
+TARGET_CELLS = 5.2
 SQUARING = 0.6  # how far a window distorts a long target towards a square, to have room beside it
-GRID = 5
-CONTEXT = 1.1  # a box is pooled with this much of its surroundings, so that its edges can be seen
-SOFTENING = 0.2
+GRID = 5  # points across a box at which it is pooled
+CONTEXT = 1.05  # a box is pooled with this much of its surroundings, so that its edges can be seen
+SOFTENING = 0.4  # of the mean energy: keeps blank cells from being scaled up to noise
 
 
 def target_cells(box: Array) -> Array:

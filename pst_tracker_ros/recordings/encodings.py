@@ -94,7 +94,7 @@ def decode_picture(data: bytes, bits: int = 16, *, upright: bool = True) -> Arra
 
 
 def check_size(width: int, height: int) -> None:
-    if width <= 0 or height <= 0:
+    if min(width, height) <= 0 or width * height == 1:  # OpenCV 4.5 cannot convert a lone pixel
         raise InputError(f"the image is empty: {width} x {height} pixels")
     if width * height > MAX_PIXELS or max(width, height) > MAX_IMAGE_SIDE:
         raise InputError(

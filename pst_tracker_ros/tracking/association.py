@@ -16,11 +16,11 @@ LEAST_OVERLAP = 0.25
 LOW_SCORE_OVERLAP = 0.45
 OTHER_CLASS_OVERLAP = 0.7  # detectors waver between such classes as car and truck
 OTHER_CLASS_COST = 0.3
-LOST_COST = 0.15
+LOST_COST = 0.35
 REACH = 0.7  # box sizes by which an unsure target may be off
 REACH_GROWTH = 1.0  # and how many more for each second unseen
 SIZE_RATIO = 1.6
-LIKENESS_WEIGHT = 0.5
+LIKENESS_WEIGHT = 1.0
 NEUTRAL_LIKENESS = 0.35
 RECOGNISED = 0.4
 MOST_DESCRIBED = 6  # detections that go through the backbone for one message
@@ -106,5 +106,5 @@ def _likeness(targets: Sequence[Target], boxes: Array, doubtful: Array, frame: F
             if doubtful[row, column]:
                 likeness[row, column] = target.look.likeness(view)
 
-    crew.each({targets[row]: row for row in np.flatnonzero(doubtful.any(1))}, compare)
+    crew.each({targets[row]: row for row in np.flatnonzero(doubtful.any(1)).tolist()}, compare)
     return likeness

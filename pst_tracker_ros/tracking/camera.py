@@ -30,6 +30,6 @@ def camera_shift(before: Array, after: Array, size: tuple[int, int]) -> Array:
     """The shift of the whole picture between two thumbnails, in image pixels: steering, pitch and shake."""
     shape = np.array(before.shape[::-1])
     points = ((point_grid(4, 0.36) + 0.5) * shape).astype(np.float32)
-    moved, good = follow_points(before, after, points, levels=2)
+    moved, good, _ = follow_points(before, after, points)
     shifts = np.sort((moved - points)[good], axis=0)
     return shifts[len(shifts) // 2] * (size / shape) if len(shifts) >= FEWEST_POINTS else np.zeros(2)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from ..appearance.backbone import Backbone
+from ..appearance.model import Model
 from ..appearance.window import View, Window
+from ..boxes import Array
 from ..objects import Report
 from ..picture import Picture
 from ..threads import Workers
@@ -18,6 +20,11 @@ class Crew:
     def __init__(self, backbone: Backbone, threads: int, report: Report) -> None:
         self._backbone, self._workers, self._report = backbone, Workers(threads), report
         self.failed: set[Target] = set()
+        self.score_together: Callable[[list[Model], list[Array]], list[Array]] | None = None
+        if backbone.device:
+            from ..appearance.batched import BatchScorer  # imports PyTorch
+
+            self.score_together = BatchScorer(backbone.device)
 
     def each(
         self, jobs: Mapping[Target, Given], work: Callable[[Target, Given], Result]
@@ -42,7 +49,7 @@ class Crew:
         self, picture: Picture, windows: Mapping[Target, Window], work: Callable[[Target, View], Result]
     ) -> dict[Target, Result]:
         """Give `work` the view through each target's window. The windows must be of one size."""
-        if not self._backbone.batches:
+        if self._backbone.device is None:
             return self.each(windows, lambda target, window: work(target, self.view(picture, window)))
         cuts = self.each(windows, lambda _, window: window.cut(picture))
         maps = dict(zip(cuts, self._backbone.features(list(cuts.values())), strict=True)) if cuts else {}

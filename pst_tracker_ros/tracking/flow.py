@@ -7,22 +7,24 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..boxes import Array, around, centre
+from ..boxes import Array
 from ..picture import Picture
 
-SIDE = 96  # of the two windows that are compared
-TARGET = 52  # the target's size in them
+SIDE = 88  # of the two windows that are compared
+TARGET = 54  # the target's size in them
+SQUARING = 0.6  # how far the windows distort a long target towards a square
 GRID = 6
-REACH = 0.38  # of the box's size, from its centre: the corners of a box are mostly background
+REACH = 0.43  # of the box's size, from its centre: the corners of a box are mostly background
 PATCH = 9
-BACK = 1
-CAMBACK = 0
-IRLS = 2
 LEVELS = 2
 AGREEMENT = 1.2  # window pixels within which a point moves with the rest
-RIGIDITY = 200.0
 FEWEST_POINTS = 6
-RETURN_ERROR = 1.0  # window pixels by which a point followed there and back may miss its start
+RIGIDITY = 50.0  # holds the fit to a plain change of scale wherever the points lie along one line
+SENSOR_NOISE = 3.0  # grey levels
+LEAST_VARIANCE = 1e-4  # of a point's place, in square window pixels
+MOST_STRETCH = 1.4
+SHARPEST = 20.0  # contrast over mismatch, past which a point's place is known no better
+OUTLIER = 2.0  # square window pixels
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,19 @@ class Flow:
     """The share of points that moved together."""
 
 
-def follow_points(before: Array, after: Array, points: Array, levels: int) -> tuple[Array, Array]:
-    """Where the points went, and which of them can be followed back again."""
-    rule = {
-        "winSize": (PATCH, PATCH),
-        "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02),
-    }
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, None, maxLevel=levels, **rule)
-    if not (BACK if levels == LEVELS and len(points) == GRID**2 else CAMBACK):
-        return moved, found.ravel() > 0
-    back, found_back, _ = cv2.calcOpticalFlowPyrLK(after, before, moved, None, maxLevel=levels, **rule)
-    miss = back - points
-    return moved, ((found & found_back).ravel() > 0) & (np.hypot(miss[:, 0], miss[:, 1]) < RETURN_ERROR)
+def follow_points(before: Array, after: Array, points: Array) -> tuple[Array, Array, Array]:
+    """Where the points went, which were found, and by how many grey levels their patches differ."""
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
+    moved, found, differences = cv2.calcOpticalFlowPyrLK(
+        before, after, points, None, winSize=(PATCH, PATCH), maxLevel=LEVELS, criteria=stop
+    )
+    differences[found == 0] = 0  # OpenCV leaves these unset
+    return moved, found.ravel() > 0, differences
 
 
 @cache
 def point_grid(count: int, reach: float) -> Array:
-    span = np.linspace(-reach, reach, count)
+    span = np.linspace(-reach, reach, count, dtype=np.float32)
     return np.stack(np.meshgrid(span, span), -1).reshape(-1, 2)
 
 
@@ -64,64 +62,97 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     """
     low, high = np.maximum(box[:2], 0), np.minimum(box[:2] + box[2:], before.size)
     seen = high - low
-    if seen.min() < 2:
+    width, height = seen.tolist()
+    if min(width, height) < 2:
         return None
-    middle = (low + high) / 2
-    zoom = expected[2:] / box[2:]
-    step = seen**0.6 * (seen[0] * seen[1]) ** 0.2 / TARGET
-    expected_middle = centre(expected) + (middle - centre(box)) * zoom
+    middle, zoom = (low + high) / 2, expected[2:] / box[2:]
+    step = seen**SQUARING * ((width * height) ** ((1 - SQUARING) / 2) / TARGET)
+    later_middle, later_step = expected[:2] + (middle - box[:2]) * zoom, step * zoom
     first = before.grey_window(middle, step, (SIDE, SIDE))
-    second = after.grey_window(expected_middle, step * zoom, (SIDE, SIDE))
-    starts = point_grid(GRID, REACH) * (seen / step)
+    second = after.grey_window(later_middle, later_step, (SIDE, SIDE))
     half = (SIDE - 1) / 2
-    moved, good = follow_points(first, second, (starts + half).astype(np.float32), levels=LEVELS)
+    starts = point_grid(GRID, REACH) * (seen / step).astype(np.float32)
+    points = starts + half
+    moved, good, differences = follow_points(first, second, points)
     ends = moved - half
-    landed = expected_middle + ends * (step * zoom)
-    good &= ((landed > 0) & (landed < after.size)).all(1)
+    landed = later_middle + ends * later_step
+    inside = (landed > 0) & (landed < after.size)
+    contrast = _contrast(first, points)
+    good &= inside[:, 0] & inside[:, 1]
+    # A patch that differs by more than a shift of one pixel would explain is not the same patch.
+    good &= differences[:, 0] ** 2 < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2
     if np.count_nonzero(good) < FEWEST_POINTS:
         return None
-    fit = _fit(starts[good], ends[good])
+    sharpness = contrast / (differences**2 + SENSOR_NOISE**2)
+    fit = _fit(starts[good], ends[good], sharpness[good], _inner()[good])
     if fit is None:
         return None
-    linear, shift, stretch_std, agreeing = fit
-    stretch = linear.diagonal()
-    if stretch.min() < 0.7 or stretch.max() > 1.4:
+    stretch, shift, variances, agreeing = fit
+    if not all(1 / MOST_STRETCH < factor < MOST_STRETCH for factor in stretch.tolist()):
         return None
     scale = stretch * zoom
-    new_middle = expected_middle + shift * step * zoom
-    new_box = around(new_middle + (centre(box) - middle) * scale, box[2:] * scale)
-    return Flow(new_box, *_growth(np.log(scale), stretch_std), agreeing / len(starts))
+    corner = later_middle + shift * later_step + (box[:2] - middle) * scale
+    growth, growth_std = _growth(np.log(scale).tolist(), variances.tolist())
+    return Flow(np.concatenate([corner, box[2:] * scale]), growth, growth_std, agreeing / len(starts))
 
 
-def _fit(starts: Array, ends: Array) -> tuple[Array, Array, Array, int] | None:
-    """A robust affine map, the standard deviation of its stretch on each axis, and how many points agree."""
-    model, inliers = cv2.estimateAffinePartial2D(
-        starts, ends, method=cv2.RANSAC, ransacReprojThreshold=AGREEMENT, maxIters=40, refineIters=0
+def _contrast(window: Array, points: Array) -> Array:
+    """The mean squared gradient round each point, across and down."""
+    patches = points[:, None] + point_grid(4, 3)
+    slopes = [cv2.remap(slope, patches, None, cv2.INTER_NEAREST) for slope in cv2.spatialGradient(window)]
+    return np.square(slopes, dtype=np.float32).sum(2).T / (16 * 8**2)  # 16 samples, and Sobel's gain is 8
+
+
+def _fit(
+    starts: Array, ends: Array, sharpness: Array, inner: Array
+) -> tuple[Array, Array, Array, int] | None:
+    """A robust affine map: each axis's stretch, shift and variance of stretch; and how many points agree.
+
+    A point counts on an axis as far as it has an edge across that axis and kept its look. Paintwork
+    and glass have neither, and what they reflect moves in its own way.
+    """
+    # The rim of a box is often background, so it may agree with the middle but not outvote it.
+    voters = inner if np.count_nonzero(inner) >= FEWEST_POINTS else slice(None)
+    model, _ = cv2.estimateAffinePartial2D(
+        starts[voters], ends[voters], ransacReprojThreshold=AGREEMENT, maxIters=40, refineIters=0
     )
-    if model is None or np.count_nonzero(inliers) < FEWEST_POINTS:
+    if model is None:
         return None
     design = np.ones((len(starts), 3))
     design[:, :2] = starts
-    weights = inliers.astype(float)
-    solution = model.T
-    prior = np.diag([RIGIDITY, RIGIDITY, 1e-3])
-    for _ in range(IRLS):
-        # The prior keeps the similarity transform wherever the points lie along one line.
-        inverse = np.linalg.inv(design.T @ (design * weights) + prior)
-        solution = solution + inverse @ (design.T @ ((ends - design @ solution) * weights))
-        errors = ((ends - design @ solution) ** 2).sum(1, keepdims=True)
-        variance = float((errors * weights).sum() / max(2 * weights.sum() - 6, 2)) + 1e-4
-        weights = (errors < 2.0) / (1 + errors / (2 * variance))
-    return (
-        solution[:2],
-        solution[2],
-        np.sqrt(variance * inverse.diagonal()[:2]),
-        int(np.count_nonzero(weights)),
-    )
+    misses = ends.T - model @ design.T
+    inliers = np.hypot(misses[0], misses[1]) < AGREEMENT
+    if (agreeing := int(np.count_nonzero(inliers))) < FEWEST_POINTS:
+        return None
+    trust = 1 / (1 / (sharpness.T + 1e-3) + 1 / SHARPEST)
+    trust *= agreeing / (trust @ inliers)[:, None]
+    weights = trust * inliers
+    for _ in range(2):
+        weighted = weights[:, None] * design.T
+        inverse = np.array([cv2.invert(normal)[1] for normal in weighted @ design + _prior()])
+        change = (inverse @ (weighted @ misses[..., None]))[..., 0]
+        model += change
+        misses -= change @ design.T
+        squares = misses * misses
+        variance = float(np.vdot(squares, weights) / max(weights.sum() - 6, 2)) + LEAST_VARIANCE
+        errors = squares[0] + squares[1]
+        weights = trust * (errors < OUTLIER) / (1 + (squares * trust).sum(0) / (2 * variance))
+    return model.diagonal(), model[:, 2], variance * inverse[(0, 1), (0, 1), (0, 1)], agreeing
 
 
-def _growth(stretch: Array, std: Array) -> tuple[float, float]:
-    """One change of scale from two. Turning changes a width but not a height, so where they differ, height wins."""
-    surplus = max(float((stretch[0] - stretch[1]) ** 2 - std @ std), 0.0)
-    across, down = 1 / (std[0] ** 2 + surplus), 1 / std[1] ** 2
-    return float((stretch[0] * across + stretch[1] * down) / (across + down)), 1 / math.sqrt(across + down)
+@cache
+def _inner() -> Array:
+    """All the grid's points but those on its rim."""
+    return np.abs(point_grid(GRID, 1)).max(1) < 0.9
+
+
+@cache
+def _prior() -> Array:
+    return np.diag([RIGIDITY, RIGIDITY, 1e-3])
+
+
+def _growth(stretch: list[float], variances: list[float]) -> tuple[float, float]:
+    """One change of scale from two. Where they differ the height wins, since turning changes only a width."""
+    surplus = max((stretch[0] - stretch[1]) ** 2 - sum(variances), 0.0)
+    across, down = 1 / (variances[0] + surplus), 1 / variances[1]
+    return (stretch[0] * across + stretch[1] * down) / (across + down), 1 / math.sqrt(across + down)

@@ -17,20 +17,19 @@ from .sizing import flow_trust
 from .step import SHORTEST_STEP, Guess, Step, guess
 from .target import WHOLE, Target
 
-# The strength that a sighting needs to keep a target, to end its coasting, and to be learned from.
-HOLD = 0.58
-HOLD_CUT = 0.65
-RESUME = 0.68
-ADAPT = 0.62
-ADAPT_EVERY = 0.12  # seconds
-ADAPT_SHARE = 0.125  # the weight of the new view
-SAME_THING = 0.24  # box sizes within which flow and the model have followed the same thing
+# The presence that a sighting needs:
+HINT = 0.5  # to steer a coasting box
+HOLD = 0.58  # to keep a target
+ADAPT = 0.62  # to be learned from
+HOLD_CUT = 0.65  # to keep one that the image's edge cuts
+RESUME = 0.68  # to end coasting
+
+ADAPT_EVERY = 0.12  # seconds, and twice that while the target is unchanged
+UNCHANGED = 0.9  # strength
+SAME_THING = 0.15  # box sizes within which flow and the model have followed the same thing
+FRESH_DETECTION = 0.5  # seconds
+FLOW_SHARE = 0.8
 LEAST_SIDE = 2.0
-PAPER_HOLD = 0.2
-CUT_FLOW = 0
-FLOW_POSITION = 0.0
-RETRY = 1
-HINT = 9
 
 
 class Follower:
@@ -48,41 +47,40 @@ class Follower:
             if target.look and (target.state != "lost" or not (recipe.wide_search or target.dismissed))
         }
         glimpses = search(crew, windows, step.after)
-        finds = {t: find for t, find in glimpses.items() if self._believes(t, find.sighting, guesses[t])}
+        finds = {t: find for t, find in glimpses.items() if _believes(t, find.sighting, guesses[t])}
         recovered = recover(crew, guesses, finds, step.after) if wide and recipe.wide_search else {}
 
         def settle(target: Target, guessed: Guess) -> None:
             if target in recovered:
                 _resume(target, recovered[target], step, strayed=target in finds)
-            elif target in finds and not (CUT_FLOW and guessed.leaving):
+            elif target in finds:
                 self._follow_model(target, guessed, finds[target], step)
             elif guessed.flow and (target.look is None or guessed.leaving):
                 _measure(target, guessed.box, guessed.flow, step)
                 _hold(target, guessed.box, 0.5 + 0.4 * guessed.flow.support, step)
             else:
                 coast(target, step, moves=recipe.flow)
-                if target in glimpses and glimpses[target].sighting.presence > HINT:
-                    target.box = around(centre(_corrected(target, glimpses[target].box)), target.box[2:])
+                glimpse = glimpses.get(target)
+                if glimpse and glimpse.sighting.presence > HINT and not guessed.cut:
+                    target.box = around(centre(_corrected(target, glimpse.box)), target.box[2:])
+                    target.leave_footprint(step.after.stamp)
 
         crew.each(guesses, settle)
-
-    def _believes(self, target: Target, sighting: Sighting, guessed: Guess) -> bool:
-        if self._recipe.gaussian_candidates:
-            return sighting.strength > PAPER_HOLD
-        return sighting.presence > (RESUME if target.state != "tracking" else HOLD_CUT if guessed.cut else HOLD)
 
     def _follow_model(self, target: Target, guessed: Guess, find: Find, step: Step) -> None:
         sighting, flow = find.sighting, guessed.flow
         pose = sighting.view.pose.copy()
         if not self._recipe.gaussian_candidates:
             support = flow.support if flow and self._recipe.flow else 0.0
-            pose[2:] = 0 if guessed.cut else target.sizing.damped(pose[2:], sighting.likeness, support)
-            pose[:2] *= 1 - FLOW_POSITION * support
+            pose[2:] = 0 if guessed.cut else target.sizing.damped(pose[2:], sighting.cues.likeness, support)
+            if target.hits > 1 and step.after.stamp - target.detected_at < FRESH_DETECTION:
+                pose[:2] *= 1 - FLOW_SHARE * support  # flow is finer, and a detector will undo its drift
         box = _corrected(target, find.window.box_at(pose))
         if target.state == "tracking":
             if not _agrees(flow, box):  # too fast for the first try, or it followed something else
                 sizes = box[2:] / guessed.box[2:] * target.box[2:] if flow else box[2:]
-                flow = step.flow(target.box, box) if RETRY else None
+                misplaced = flow is not None or abs(pose[0]) + abs(pose[1]) > SAME_THING
+                flow = step.flow(target.box, box) if misplaced else None
                 flow = flow if _agrees(flow, box) else None
                 if flow and self._recipe.flow:
                     sizes = sizes + flow_trust(flow, step.exposure_gap) * (flow.box[2:] - sizes)
@@ -90,7 +88,7 @@ class Follower:
             _measure(target, box, flow, step)
         elif step.seconds > SHORTEST_STEP:
             target.motion.looming.coast(step.seconds)
-        _hold(target, box, sighting.confidence, step)
+        _hold(target, box, sighting.cues.confidence, step)
         _adapt(target, sighting, step)
 
 
@@ -116,6 +114,10 @@ def coast(target: Target, step: Step, *, moves: bool = True) -> None:
     target.leave_footprint(step.after.stamp)
 
 
+def _believes(target: Target, sighting: Sighting, guessed: Guess) -> bool:
+    return sighting.presence > (RESUME if target.state != "tracking" else HOLD_CUT if guessed.cut else HOLD)
+
+
 def _resume(target: Target, find: Find, step: Step, *, strayed: bool) -> None:
     """Jump to where the wide search found it. The jump is no motion."""
     assert target.look
@@ -123,7 +125,12 @@ def _resume(target: Target, find: Find, step: Step, *, strayed: bool) -> None:
         target.look.fall_back()
     target.sizing.confirm()
     target.motion.looming.coast(step.seconds)
-    _hold(target, _corrected(target, around(centre(find.box), find.window.box[2:])), find.sighting.confidence, step)
+    _hold(
+        target,
+        _corrected(target, around(centre(find.box), find.window.box[2:])),
+        find.sighting.cues.confidence,
+        step,
+    )
     _adapt(target, find.sighting, step)
 
 
@@ -162,8 +169,9 @@ def _hold(target: Target, box: Array, confidence: float, step: Step) -> None:
 def _adapt(target: Target, sighting: Sighting, step: Step) -> None:
     assert target.look
     now = step.after.stamp
-    target.look.get_used_to(sighting, step.seconds)
+    target.look.habit.get_used_to(sighting.cues, step.seconds)
     # A new proposer has seen one view, so it learns from more of the first frames.
-    if sighting.presence > ADAPT and now - target.adapted_at >= min(ADAPT_EVERY, (now - target.born) / 3):
-        target.look.adapt(sighting.view, ADAPT_SHARE)
+    every = ADAPT_EVERY * (2 if sighting.cues.strength > UNCHANGED else 1)
+    if sighting.presence > ADAPT and now - target.adapted_at >= min(every, (now - target.born) / 3):
+        target.look.adapt(sighting.view)
         target.adapted_at = now

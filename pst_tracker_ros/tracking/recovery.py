@@ -20,27 +20,28 @@ from .target import Target
 
 SEARCHES_PER_FRAME = 2
 SEARCH_EVERY = 0.06  # seconds
-BACKING_OFF = 0.25  # more seconds between searches, for each second unseen
-FADING = 0.72  # of its usual strength: a held target this weak is looked for at once
+BACKING_OFF = 0.05  # more seconds between searches, for each second unseen
+FADING = 0.72  # presence under which a held target is looked for at once
 FADING_EVERY = 0.12
 DOUBTFUL_LIKENESS = 0.4
-DOUBTFUL_EVERY = 0.5
+DOUBTFUL_EVERY = (0.4, 2.0)  # at first, and at most
+SETTLING = 0.4  # more seconds between those searches, for each second in which nothing else was wrong
 # What a find must show, and by how much it must beat the box that is held.
 PRESENCE = 0.75
 PRESENCE_MARGIN = 0.15
-LEAST_PRESENCE = 0.5
+LEAST_PRESENCE = 0.62
 LIKENESS = 0.5
 LIKENESS_MARGIN = 0.18
-GLIMPSE = 0.08  # of likeness that the coarse look may fall short by; twice that of strength
+GLIMPSE = 0.08  # by which the coarse look may fall short of all these
 TAKEN_OVERLAP = 0.4
-ZOOMS = (1, 1.4)
+ZOOMS = (1, 1.4, 1, 0.7)  # tried in turn for a held target, whose size may be what is wrong
 
 
 def recover(
     crew: Crew, guesses: Mapping[Target, Guess], finds: Mapping[Target, Find], frame: Frame
 ) -> dict[Target, Find]:
     """Search widely for those that have waited longest, then look closely at the best place for each."""
-    due = [t for t, guess in guesses.items() if not guess.leaving and _is_due(t, finds.get(t), frame.stamp)]
+    due = [t for t, guess in guesses.items() if _is_due(t, guess, finds.get(t), frame.stamp)]
     if not due:
         return {}
     due.sort(key=lambda target: (target.state == "lost", target in finds, target.searched_at))
@@ -59,15 +60,18 @@ def recover(
     return {target: find for target, find in close.items() if _is_better(find.sighting, finds.get(target), 0)}
 
 
-def _is_due(target: Target, find: Find | None, now: float) -> bool:
-    if target.look is None or target.dismissed:
+def _is_due(target: Target, guess: Guess, find: Find | None, now: float) -> bool:
+    # While a target goes out by the edge, the best match in reach is its neighbour.
+    if target.look is None or target.dismissed or (guess.cut and target.state != "lost"):
         return False
     waited = now - target.searched_at
     if find is None:
         return target.state == "tracking" or waited >= SEARCH_EVERY + BACKING_OFF * (now - target.held_at)
-    if find.sighting.presence < FADING:
-        return waited >= FADING_EVERY
-    return find.sighting.likeness < DOUBTFUL_LIKENESS and waited >= DOUBTFUL_EVERY
+    fading = find.sighting.presence < FADING
+    if fading or find.sighting.cues.likeness >= DOUBTFUL_LIKENESS:
+        target.doubted_at = now
+        return fading and waited >= FADING_EVERY
+    return waited >= min(DOUBTFUL_EVERY[0] + SETTLING * (now - target.doubted_at), DOUBTFUL_EVERY[1])
 
 
 def _place(target: Target, predicted: Array, frame: Frame, *, held: bool) -> Array:
@@ -79,7 +83,7 @@ def _place(target: Target, predicted: Array, frame: Frame, *, held: bool) -> Arr
 
 
 def _is_better(seen: Sighting, held: Find | None, allowance: float) -> bool:
-    presence, likeness = (held.sighting.presence, held.sighting.likeness) if held else (0, 0)
+    presence, likeness = (held.sighting.presence, held.sighting.cues.likeness) if held else (0, 0)
     stronger = seen.presence + allowance > max(PRESENCE, presence + PRESENCE_MARGIN)
-    liker = seen.likeness + allowance > max(LIKENESS, likeness + LIKENESS_MARGIN)
+    liker = seen.cues.likeness + allowance > max(LIKENESS, likeness + LIKENESS_MARGIN)
     return stronger or (liker and seen.presence + allowance > LEAST_PRESENCE)

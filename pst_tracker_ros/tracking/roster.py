@@ -10,16 +10,18 @@ from ..config import Config
 from ..limits import MAX_TRACKS
 from ..objects import Detection, Report
 from .history import Frame
+from .step import CUT
 from .target import Target
 
-LEAST_VISIBLE = 0.15
-CORRECTION_SPAN = 0.06  # seconds after which a track's own box counts for little beside a detection
-LOW_SCORE_POWER = 1.0
+LEAST_VISIBLE = 0.08
+CORRECTION_SPAN = 0.12  # seconds after which a track's own box counts for little beside a detection
 TWIN_OVERLAP = 0.8
 TWIN_SECONDS = 0.3
 SAME_BOX_OVERLAP = 0.85
-MISS_DOUBT = 0.6
-FRESH_HITS = 1
+MISS_DOUBT = 0.6  # what a miss leaves of the belief in a track
+# Most tracks that a detector misses are false or gone. To outlast a miss, a track needs both of these.
+FIRM_BELIEF = 0.85
+CLEAR_CONFIDENCE = 0.96
 
 
 class Roster:
@@ -40,12 +42,12 @@ class Roster:
         pinned: bool,
         config: Config,
     ) -> tuple[list[Target], list[Target]]:
-        """Returns the targets that were detected, and those of them that must be followed again from `frame`."""
+        """Returns the targets that were detected, and those of them to be followed again from `frame`."""
         if not pinned and not frame.fault:
             matched = set(matches.values())
             for target in self.targets:
                 if target not in matched:
-                    _miss(target, frame.stamp, config)
+                    _miss(target, frame, config)
         detected, restarted = [], []
         for index, target in matches.items():
             target.pinned |= pinned
@@ -59,8 +61,11 @@ class Roster:
     def tidy(self, frame: Frame, oldest: float, config: Config) -> None:
         now, size = frame.stamp, frame.picture.size
         for target in self.live:
-            gone = visible_share(target.box, size) < (LEAST_VISIBLE if target.detected_at < now else 1e-9)
-            if gone or now - target.held_at > config.coast_timeout:
+            visible = visible_share(target.box, size)
+            gone = visible < (LEAST_VISIBLE if target.detected_at < now else 1e-9)
+            # What vanishes at the image's edge has most likely left by it.
+            patience = config.coast_timeout * (visible**4)
+            if gone or now - target.held_at > patience:
                 target.withdraw(now)
         self._merge_twins(now, size)
         self.targets = [
@@ -81,14 +86,13 @@ class Roster:
         boxes = np.array([detection.box for detection in detections]).reshape(-1, 4)
         used = np.array([index in matches for index in range(len(detections))], bool)
         started = []
-        for index in sorted(np.flatnonzero(~used), key=lambda index: -detections[index].score):
+        for index in sorted(np.flatnonzero(~used).tolist(), key=lambda index: -detections[index].score):
             detection = detections[index]
             if not pinned and detection.score < config.start_score:
                 break
-            twins = np.flatnonzero(used & (overlap(boxes, boxes[index]) > SAME_BOX_OVERLAP))
-            if any(detections[twin].label == detection.label for twin in twins) or not self._has_room(
-                detection
-            ):
+            twins = np.flatnonzero(used & (overlap(boxes, boxes[index]) > SAME_BOX_OVERLAP)).tolist()
+            given_twice = any(detections[twin].label == detection.label for twin in twins)
+            if given_twice or not self._has_room(detection):
                 continue
             used[index] = True
             self._last_id += 1
@@ -136,13 +140,16 @@ class Roster:
                 target.alone_at = now
 
 
-def _miss(target: Target, stamp: float, config: Config) -> None:
+def _miss(target: Target, frame: Frame, config: Config) -> None:
+    stamp = frame.stamp
     if target.pinned or stamp <= max(target.detected_at, target.missed_at):
         return
     target.misses, target.missed_at = target.misses + 1, stamp
+    established = target.hits > 1 and (target.misses > 1 or target.belief >= FIRM_BELIEF)
+    clear = target.confidence >= CLEAR_CONFIDENCE and visible_share(target.box, frame.picture.size) >= CUT
+    given_up = target.misses > 1 and stamp - target.detected_at >= config.miss_timeout
     target.belief *= MISS_DOUBT
-    waited = stamp - target.detected_at
-    if (target.misses >= 2 and waited >= config.miss_timeout) or target.hits <= FRESH_HITS:
+    if given_up or not (established and clear):
         target.withdraw(target.trail[-1].stamp, dismissed=True)
 
 
@@ -159,8 +166,7 @@ def _hit(target: Target, detection: Detection, frame: Frame, pinned: bool) -> bo
         gain = (
             1.0
             if pinned
-            else (1 - math.exp((target.detected_at - stamp) / CORRECTION_SPAN))
-            * detection.score**LOW_SCORE_POWER
+            else (1 - math.exp((target.detected_at - stamp) / CORRECTION_SPAN)) * detection.score**2
         )
         target.correct(stamp, _blend(footprint.box, box, gain, frame.picture.size))
     target.sizing.confirm()

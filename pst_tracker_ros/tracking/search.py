@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..appearance.look import Sighting
+from ..appearance.look import Candidates, Sighting
 from ..appearance.window import View, Window
 from ..boxes import Array, placed
 from .crew import Crew
@@ -28,8 +28,23 @@ def window_at(target: Target, box: Array, cells: int) -> Window:
 
 
 def search(crew: Crew, windows: Mapping[Target, Window], frame: Frame) -> dict[Target, Find]:
-    def find(target: Target, view: View) -> Find:
-        assert target.look
-        return Find(windows[target], target.look.search(view))
+    looks = {target: target.look for target in windows if target.look}
 
-    return crew.look(frame.picture, windows, find)
+    def propose(target: Target, view: View) -> Candidates:
+        return looks[target].propose(view)
+
+    def choose(target: Target, candidates: Candidates, distances: Array) -> Find:
+        return Find(windows[target], looks[target].choose(candidates, distances))
+
+    def find(target: Target, view: View) -> Find:
+        candidates = propose(target, view)
+        return choose(target, candidates, looks[target].model.distances(candidates.features))
+
+    if crew.score_together is None:
+        return crew.look(frame.picture, windows, find)
+    proposed = crew.look(frame.picture, windows, propose)
+    if not proposed:
+        return {}
+    scored = crew.score_together([looks[t].model for t in proposed], [c.features for c in proposed.values()])
+    distances = dict(zip(proposed, scored, strict=True))
+    return crew.each(proposed, lambda target, candidates: choose(target, candidates, distances[target]))

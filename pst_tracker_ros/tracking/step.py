@@ -7,7 +7,7 @@ from .flow import Flow, follow_box
 from .history import Frame
 from .target import Target
 
-GOOD_FLOW = 0.4  # the share of points that must move together
+GOOD_FLOW = 0.3  # the share of points that must move together
 CUT = 0.85  # a box with less of itself in the image is cut by the edge
 SHORTEST_STEP = 1e-4  # seconds; over less, a movement says nothing of velocity
 

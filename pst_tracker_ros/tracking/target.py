@@ -63,6 +63,7 @@ class Target:
     taught_at: float = -math.inf
     adapted_at: float = -math.inf
     searched_at: float = -math.inf
+    doubted_at: float = -math.inf
     alone_at: float = -math.inf
 
     def __post_init__(self) -> None:
@@ -114,7 +115,7 @@ class Target:
             label=self.label,
             score=float(self.confidence * self.belief),
             state="tracking" if self.state == "tracking" else "coasting",
-            velocity=tuple(self.motion.velocity.tolist()),
+            velocity=(float(self.motion.velocity[0]), float(self.motion.velocity[1])),
             inverse_ttc=self.motion.looming.inverse_ttc,
             inverse_ttc_std=self.motion.looming.std,
             age=now - self.born,

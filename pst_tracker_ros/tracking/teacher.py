@@ -7,16 +7,16 @@ import numpy as np
 from ..appearance.look import Look
 from ..appearance.recipe import Recipe
 from ..appearance.window import View, Window, target_cells
-from ..boxes import Array, centre, overlap
+from ..boxes import centre, overlap
 from ..config import Config
 from .crew import Crew
 from .history import Frame, History
 from .target import WHOLE, Target
 
 NEIGHBOURS = 4
-RELEARN_AFTER = 0.2  # seconds
+RELEARN_AFTER = 0.4  # seconds
 RELEARN_OVERLAP = 0.9  # between the model's box and the corrected one
-STALE_AFTER = 0.5
+STALE_AFTER = 1.0
 SAME_BOX_OVERLAP = 0.8
 TAKEOVER = 2  # times the threat of the target whose model it takes
 

@@ -16,7 +16,9 @@ from safetensors.torch import save_file
 
 from pst_tracker_ros import Config, ConfigError, Tracker, WeightsError
 from pst_tracker_ros.appearance import backbone
+from pst_tracker_ros.appearance import batched as batched_scoring
 from pst_tracker_ros.appearance.backbone import Backbone, load_backbone, torch_network, window_side
+from pst_tracker_ros.appearance.batched import BatchScorer
 from pst_tracker_ros.appearance.trunks import MobileNetV3, ResNet18
 from pst_tracker_ros.appearance.weights import HUB_FILE, HUB_REPOSITORIES, fetch_weights, weights_folder
 from pst_tracker_ros.boxes import overlap
@@ -84,7 +86,7 @@ def python(script, *arguments, **variables):
 @pytest.mark.parametrize("cells", [9, 16])
 def test_the_export_gives_what_pytorch_gives(folder, frames, name, cells):
     config, given = Config(backbone=name, weights=folder), windows(frames, cells)
-    together = Backbone(torch_network(config, "cpu"), batches=True).features(given)
+    together = Backbone(torch_network(config, "cpu"), device="cpu").features(given)
     exported = load_backbone(config)
     one_by_one = np.concatenate([exported.features([window]) for window in given])
     assert together.shape == (len(given), cells, cells, TRUNKS[name][1])
@@ -99,6 +101,9 @@ def test_the_batched_path_gives_the_same_boxes(folder, frames, monkeypatch):
         return lambda pictures: batches.append(len(pictures)) or network(pictures)
 
     monkeypatch.setattr(backbone, "torch_network", on_the_cpu)
+    # K-means can tip either way on the last digit, so both runs learn from the same network.
+    monkeypatch.setattr(backbone, "_onnx_network", lambda config: torch_network(config, "cpu"))
+    monkeypatch.setattr(batched_scoring, "BatchScorer", lambda device: BatchScorer("cpu"))
     one_by_one, batched = (follow(Config(weights=folder, device=name), frames) for name in ("cpu", "cuda"))
     assert max(batches) == len(batched) > 1
     assert overlap(batched, one_by_one).min() > 0.95
@@ -112,7 +117,7 @@ def test_cuda_without_a_device_is_an_error_and_not_a_silent_cpu(folder, monkeypa
 
 def test_the_network_is_given_rgb_from_0_to_1():
     bgr, grey = np.full((9, 9, 3), (0, 51, 255), np.uint8), np.full((9, 9), 51, np.uint8)
-    features = Backbone(lambda pictures: pictures[..., ::8, ::8], batches=True).features([bgr, grey])
+    features = Backbone(lambda pictures: pictures[..., ::8, ::8], device="cpu").features([bgr, grey])
     assert features[:, 0, 0] == pytest.approx(np.array([[1, 0.2, 0], [0.2, 0.2, 0.2]]))
 
 
@@ -195,12 +200,15 @@ def test_weights_that_do_not_fit_are_an_error_and_never_random(folder, weights, 
 
 
 def own_trunk(path, *, stride=8, channels=24, side=None, last="Relu"):
-    """One convolution with random filters."""
-    filters = np.random.default_rng(0).normal(size=(channels, 3, 3, 3)).repeat(3, 2).repeat(3, 3)
+    """One convolution with random filters, which are wider than its stride so that it skips no pixel."""
+    third = 3 if stride < 9 else 5
+    filters = np.random.default_rng(0).normal(size=(channels, 3, 3, 3)).repeat(third, 2).repeat(third, 3)
     filters -= filters.mean((1, 2, 3), keepdims=True)
     graph = helper.make_graph(
         [
-            helper.make_node("Conv", ["image", "filters"], ["sums"], strides=[stride] * 2, pads=[4] * 4),
+            helper.make_node(
+                "Conv", ["image", "filters"], ["sums"], strides=[stride] * 2, pads=[3 * third // 2] * 4
+            ),
             helper.make_node(last, ["sums"], ["map"]),
         ],
         "trunk",

@@ -25,11 +25,19 @@ def texture(seed, side, blobs, contrast):
     return np.clip(128 + contrast * (coarse + 0.6 * fine[..., :1]), 0, 255).astype(np.uint8)
 
 
+def covered(pixels, start, length):
+    return np.clip(np.minimum(pixels + 1, start + length) - np.maximum(pixels, start), 0, 1)
+
+
 def paste(image, patch, box):
     left, top, width, height = box
     across, down = width / patch.shape[1], height / patch.shape[0]
     place = np.array([[across, 0, left + (across - 1) / 2], [0, down, top + (down - 1) / 2]])
-    cv2.warpAffine(patch, place, image.shape[1::-1], dst=image, borderMode=cv2.BORDER_TRANSPARENT)
+    drawn = cv2.warpAffine(patch, place, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    # An edge covers part of a pixel, as in a camera. A hard one would move in jumps.
+    columns, rows = (np.arange(side, dtype=np.float32) for side in image.shape[1::-1])
+    cover = np.outer(covered(rows, top, height), covered(columns, left, width)).astype(np.float32)
+    image[:] = cv2.blendLinear(drawn, image, cover, 1 - cover)
 
 
 @dataclass(frozen=True)

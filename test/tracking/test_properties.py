@@ -11,7 +11,7 @@ import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
 
-SIZES = [(200, 150), (161, 97), (40, 30), (300, 2), (1, 1)]
+SIZES = [(200, 150), (161, 97), (40, 30), (300, 2), (2, 1)]
 SCENE = {
     "a": lambda time: (70 + 90 * math.sin(time), 30, 44, 36),
     "another": lambda time: (60, 50 + 30 * math.cos(2 * time), 44, 36),
