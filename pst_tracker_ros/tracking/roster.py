@@ -14,7 +14,7 @@ from .step import CUT
 from .target import Target
 
 LEAST_VISIBLE = 0.08
-CORRECTION_SPAN = 0.12  # seconds after which a track's own box counts for little beside a detection
+CORRECTION_SPAN = 0.07  # seconds after which a track's own box counts for little beside a detection
 TWIN_OVERLAP = 0.8
 TWIN_SECONDS = 0.3
 SAME_BOX_OVERLAP = 0.85
