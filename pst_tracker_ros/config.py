@@ -47,7 +47,7 @@ class Config:
         0.05, "How far a detection's stamp may be from its frame's.", 0, 10, live=True
     )
 
-    history_seconds: float = setting(2.0, "How long frames are kept for late detections.", 0, 60, live=True)
+    history_seconds: float = setting(1.0, "How long frames are kept for late detections.", 0, 60, live=True)
     history_megabytes: int = setting(256, "The most memory that those frames may take.", 1, 65536, live=True)
 
     # A track's life

@@ -8,6 +8,7 @@ from ..config import Config
 from .dlr import learn_subspace
 from .model import Learner, MeanSample
 from .pst import learn_point_to_set
+from .window import CELLS
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Recipe:
     """How many of the target's latest views the target samples are shared among."""
     gaussian_candidates: int = 0
     """If not 0, this many candidates are drawn round the last box in place of the filter's proposals."""
+    cells: int = CELLS
+    """Across the search window."""
     flow: bool = True
     """Whether flow places the window. It measures the kinematics either way."""
     wide_search: bool = True
@@ -39,7 +42,8 @@ def recipe_for(config: Config) -> Recipe:
             target_samples=500,
             background_samples=5000,
             views=1,
-            gaussian_candidates=160,
+            gaussian_candidates=200,
+            cells=20,
             flow=False,
             wide_search=False,
             relearn=False,

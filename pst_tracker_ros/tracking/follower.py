@@ -7,7 +7,6 @@ import numpy as np
 
 from ..appearance.look import Sighting
 from ..appearance.recipe import Recipe
-from ..appearance.window import CELLS
 from ..boxes import Array, around, centre, placed, relative
 from .crew import Crew
 from .flow import Flow
@@ -42,7 +41,7 @@ class Follower:
             dict.fromkeys(targets, step), lambda t, _: guess(t, step, moves=recipe.flow or t.look is None)
         )
         windows = {
-            target: window_at(target, guessed.box, CELLS)
+            target: window_at(target, guessed.box, recipe.cells)
             for target, guessed in guesses.items()
             if target.look and (target.state != "lost" or not (recipe.wide_search or target.dismissed))
         }
@@ -61,7 +60,9 @@ class Follower:
             else:
                 coast(target, step, moves=recipe.flow)
                 glimpse = glimpses.get(target)
-                if glimpse and glimpse.sighting.presence > HINT and not guessed.cut:
+                # With neither flow nor a wide search, the best candidate is all there is to go by.
+                blind_faith = not (recipe.flow or recipe.wide_search)
+                if glimpse and (blind_faith or (glimpse.sighting.presence > HINT and not guessed.cut)):
                     target.box = around(centre(_corrected(target, glimpse.box)), target.box[2:])
                     target.leave_footprint(step.after.stamp)
 

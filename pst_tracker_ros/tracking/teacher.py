@@ -68,7 +68,7 @@ class Teacher:
                 continue
             box = target.footprint(frame.stamp).box
             span = target.look.view.span if target.look else target_cells(box)
-            jobs[target] = (frame, Window(box, span))
+            jobs[target] = (frame, Window(box, span, self._recipe.cells))
             self._given += 1
         neighbours = {target: _neighbours(target, targets) for target in jobs}
 
