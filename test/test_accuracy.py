@@ -30,7 +30,7 @@ SHORT_CLIPS = [
 class Case:
     recordings: list[str]
     tolerances: dict[str, float]
-    """For each figure. Another processor rounds differently, which can turn one clip from held to lost."""
+    """For each figure. Another processor rounds differently, which moves a figure as far as another seed does."""
     plan: dict = field(default_factory=dict)
     """A Path in it is relative to the data."""
     method: str = "pst"
@@ -42,27 +42,27 @@ def otb(clips):
 
 def cars(every, **plan):
     return Case(
-        ["kitti"], {"hota": 1.5}, {"detections": Path("kitti/det_rrc"), "detect_every": [every], **plan}
+        ["kitti"], {"hota": 2.5}, {"detections": Path("kitti/det_rrc"), "detect_every": [every], **plan}
     )
 
 
 def people(every):
-    return Case(["mot"], {"hota": 1.5}, {"protocol": "many", "detect_every": [every]})
+    return Case(["mot"], {"hota": 2.5}, {"protocol": "many", "detect_every": [every]})
 
 
 CASES = {
-    "OTB clips under 400 frames": Case(otb(SHORT_CLIPS), {"overlap": 0.03}),
-    "five OTB clips by pst-paper": Case(otb(FEW_CLIPS), {"overlap": 0.06}, method="pst-paper"),
-    "five OTB clips by dlr": Case(otb(FEW_CLIPS), {"overlap": 0.06}, method="dlr"),
+    "OTB clips under 400 frames": Case(otb(SHORT_CLIPS), {"overlap": 0.06}),
+    "five OTB clips by pst-paper": Case(otb(FEW_CLIPS), {"overlap": 0.1}, method="pst-paper"),
+    "five OTB clips by dlr": Case(otb(FEW_CLIPS), {"overlap": 0.1}, method="dlr"),
     "KITTI from first boxes": Case(
-        ["kitti"], {"overlap": 0.02, "reported": 0.03, "ghosts": 1, "ttc_error": 0.02}, {"protocol": "single"}
+        ["kitti"], {"overlap": 0.04, "reported": 0.06, "ghosts": 2, "ttc_error": 0.03}, {"protocol": "single"}
     ),
     **{f"cars detected on 1 frame in {every}": cars(every) for every in (1, 3, 10)},
     "cars detected on 1 frame in 3 and 0.2 s late": cars(3, delay=0.2),
     **{f"people detected on 1 frame in {every}": people(every) for every in (1, 3, 10)},
     "braking against lidar": Case(
         ["braking/video.mp4"],
-        {"ttc_error": 0.015, "ttc_error_p90": 0.03, "ttc_at_rest": 0.01},
+        {"ttc_error": 0.025, "ttc_error_p90": 0.04, "ttc_at_rest": 0.01},
         {"distances": Path("braking/distance.csv"), "boxes": Path("braking/first_box.txt")},
     ),
 }

@@ -161,3 +161,11 @@ def test_no_detector_counts_against_nothing(new_stage):
     assert (shot.track.id, shot.track.state) == (1, "tracking")
     assert shot.track.score > 0.5
     assert shot.overlap("a") > 0.8
+
+
+@pytest.mark.parametrize("doubt", ["low scores", "hidden"])
+def test_one_miss_ends_a_doubtful_track_but_its_id_can_come_back(stage, doubt):
+    scene = {"a": (130, 100, 52, 40)}
+    stage.play(scene, 0.3, stage.detections(scene, 0, score=0.75 if doubt == "low scores" else 1.0))
+    assert not stage.show(scene if doubt == "low scores" else {}, []).tracks
+    assert stage.show(scene, True).ids == [1]

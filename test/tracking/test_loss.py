@@ -171,3 +171,10 @@ def test_an_empty_road_is_known_to_be_clear_only_while_a_detector_speaks(new_sta
     assert stage.tracker.blindness == "no detector"
     stage.start(ONE, 0.5)
     assert stage.tracker.blindness is None
+
+
+def test_a_shadow_does_not_lose_a_target(stage):
+    stage.start(ONE, 0.5)
+    shots = [stage.show(ONE, image=stage.picture(ONE, 0) // 2) for _ in range(10)]
+    assert {shot.track.state for shot in shots} == {"tracking"}
+    assert shots[-1].overlap("a") > 0.8
