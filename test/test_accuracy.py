@@ -30,7 +30,7 @@ SHORT_CLIPS = [
 class Case:
     recordings: list[str]
     tolerances: dict[str, float]
-    """For each figure. Another processor rounds differently, which moves a figure as far as another seed does."""
+    """For each figure. Another processor's rounding moves a figure as far as another seed does."""
     plan: dict = field(default_factory=dict)
     """A Path in it is relative to the data."""
     method: str = "pst"

@@ -31,7 +31,9 @@ class Pursuit:
         self._no_warning = 0.0
 
     def step(self, tracker: Follower, frame: Frame, image: Array | None) -> None:
-        target, age = self.target, frame.stamp - self._first_stamp
+        # The subtraction's rounding error would decide on which frame a timeout falls.
+        age = round(frame.stamp - self._first_stamp, 9) if self._first_stamp else frame.stamp
+        target = self.target
         first = frame.index == target.first
         tracks = (
             []
