@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..boxes import Array
+from .kernels import squared_lengths
 from .lowrank import solve
 
 RECONSTRUCTION_WEIGHT = 2.0  # ρ
@@ -21,7 +22,7 @@ class Subspace:
     def distances(self, candidates: Array) -> Array:
         """|1 − (wᵀPc + b)| + ρ‖c − Pc‖. The paper's own rule is not available; this is a reconstruction."""
         inside = candidates @ self.basis
-        outside = np.einsum("ij,ij->i", candidates, candidates) - np.einsum("ij,ij->i", inside, inside)
+        outside = squared_lengths(candidates) - squared_lengths(inside)
         misjudged = np.abs(1 - inside @ self.weights - self.bias)
         return misjudged + RECONSTRUCTION_WEIGHT * np.sqrt(np.maximum(outside, 0))
 

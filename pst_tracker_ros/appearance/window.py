@@ -15,6 +15,7 @@ from ..boxes import Array, centre
 from ..picture import Picture
 from .backbone import STRIDE, window_side
 from .colours import colour_codes
+from .kernels import squared_lengths
 
 CELLS = 14  # of the feature map, across a window
 WIDE_CELLS = 26
@@ -57,7 +58,7 @@ def normalised(features: Array) -> Array:
     """Centred on the window's mean, with every cell near unit length so that no bright spot dominates."""
     flat = features.reshape(-1, features.shape[-1])
     flat = flat - np.full(len(flat), 1 / len(flat), np.float32) @ flat
-    energy = np.einsum("ij,ij->i", flat, flat)
+    energy = squared_lengths(flat)
     flat *= ((energy + (SOFTENING * energy.sum() / len(flat) + 1e-6)) ** -0.5)[:, None]
     return flat.reshape(features.shape)
 
@@ -82,9 +83,9 @@ class View:
         frames = np.concatenate([self.middle + poses[:, :2] * size, np.exp(poses[:, 2:]) * size], axis=1)
         points = (frames @ _grid_operator(GRID, CONTEXT)).astype(np.float32).reshape(len(poses), -1, 2)
         pooled = cv2.remap(self.features, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        pooled = pooled.reshape(len(poses), -1)
-        pooled *= ((np.einsum("ij,ij->i", pooled, pooled) + 1e-9) ** -0.5)[:, None]
-        return pooled
+        rows: Array = pooled.reshape(len(poses), -1)
+        rows *= ((squared_lengths(rows) + 1e-9) ** -0.5)[:, None]
+        return rows
 
 
 @cache
