@@ -13,7 +13,7 @@ from pst_tracker_ros import Config, Tracker
 from pst_tracker_ros.appearance.kernels import squared_euclidean
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.appearance.sets import BACKGROUND_SETS, TARGET_SETS, cluster, principal_axes
-from pst_tracker_ros.boxes import Array
+from pst_tracker_ros.geometry.boxes import Array
 
 FEATURES = 512
 

@@ -25,7 +25,7 @@ import cv2
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.boxes import Array
+from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, DETECTIONS, standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
 from pst_tracker_ros.recordings.job import TrackJob

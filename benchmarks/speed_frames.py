@@ -11,9 +11,9 @@ from speed_loads import FOUR_K, FULL_HD, KITTI, RATE, VGA, Bench, Load, clip, mi
 from tables import print_table
 
 from pst_tracker_ros import Config, InputError, Track, Tracker
-from pst_tracker_ros.boxes import Array, overlap
 from pst_tracker_ros.drawing import draw_tracks
 from pst_tracker_ros.evaluation import OpenCvPeer
+from pst_tracker_ros.geometry.boxes import Array, overlap
 from pst_tracker_ros.rendering import RenderedFrame
 
 SIZES = [Load(size) for size in (VGA, KITTI, FULL_HD, FOUR_K)]

@@ -16,8 +16,8 @@ from tables import print_table
 from pst_tracker_ros import Config, Track, Tracker
 from pst_tracker_ros.appearance.model import Model
 from pst_tracker_ros.appearance.recipe import recipe_for
-from pst_tracker_ros.boxes import Array
 from pst_tracker_ros.config import SETTINGS
+from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.rendering import RenderedFrame
 
 LOAD = Load()

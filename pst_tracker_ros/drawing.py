@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 
-from .boxes import Array
+from .geometry.boxes import Array
 from .objects import Track
 
 Colour = tuple[int, int, int]

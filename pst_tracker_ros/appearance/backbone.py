@@ -7,9 +7,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..boxes import Array
 from ..config import Config
 from ..errors import ConfigError, WeightsError
+from ..geometry.boxes import Array
 from .weights import exported_trunk, torch_trunk
 
 STRIDE = 8

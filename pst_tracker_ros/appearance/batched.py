@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import torch
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .model import Model
 from .pst import PointToSet
 

@@ -6,7 +6,7 @@ They say little about its exact place, but still say it when the target bends, b
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 FINENESS = 4  # samples to a cell, here and in the proposer's response
 LEVELS = 16  # of each channel

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .colours import Palette
 from .presence import Cues, Habit
 from .proposals import Proposer, peaks

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 PENALTY_GROWTH = 1.6  # κ
 

@@ -6,7 +6,7 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 NEIGHBOUR_WEIGHT = 0.01  # the paper's λ2
 SPREAD_WEIGHT = 0.1  # the paper's λ3

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 
 class Model(Protocol):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .colours import FINENESS
 from .window import CELLS, View
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .kernels import (
     Sets,
     gaussian,

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..boxes import Array, around, overlap
+from ..geometry.boxes import Array, around, overlap
 
 TARGET_OVERLAP = 0.7
 BACKGROUND_OVERLAP = 0.5

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .kernels import Sets, squared_euclidean
 
 TARGET_SETS = 7

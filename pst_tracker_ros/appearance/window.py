@@ -11,8 +11,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..boxes import Array, centre
-from ..picture import Picture
+from ..geometry.boxes import Array, centre
+from ..geometry.picture import Picture
 from .backbone import STRIDE, window_side
 from .colours import colour_codes
 from .kernels import squared_lengths

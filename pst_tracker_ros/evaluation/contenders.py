@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from ..boxes import Array
 from ..config import Config
+from ..geometry.boxes import Array
 from ..objects import Detection, Problem, Track
 from ..tracking.tracker import Tracker
 

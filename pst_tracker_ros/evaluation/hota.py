@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..boxes import Array
 from ..errors import InputError, TrackerError
+from ..geometry.boxes import Array
 from ..objects import Box
 from ..recordings.labels import Label, Labels
 from .many import Output, compare

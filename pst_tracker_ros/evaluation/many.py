@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..boxes import Array, clip, overlap
+from ..geometry.boxes import Array, clip, overlap
 from ..objects import Track
 from ..recordings.events import Boxes, Event, Frame, Problems
 from ..recordings.labels import Label

@@ -8,8 +8,8 @@ from itertools import takewhile
 import cv2
 import numpy as np
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..recordings.recording import Recording
 from .scores import Comparison, Moment
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import cv2
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..objects import Detection, Track
 
 PEERS = {

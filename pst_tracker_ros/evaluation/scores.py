@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 OVERLAPS = np.linspace(0, 1, 21)
 PIXELS = np.arange(51)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..boxes import Array, centre, clip, overlap
 from ..errors import InputError
+from ..geometry.boxes import Array, centre, clip, overlap
 from ..objects import Box, Detection, Problem
 from ..recordings.events import Frame, Problems
 from ..recordings.recording import Recording

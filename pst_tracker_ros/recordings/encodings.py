@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..limits import MAX_IMAGE_SIDE, MAX_PIXELS
 
 # ROS names a mosaic by its first row, OpenCV by its second.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from ..objects import Detection, Problem
 
 SAME_INSTANT = 1e-6

@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from .encodings import decode_picture
 from .events import Frame, Problems, timed_frame
 

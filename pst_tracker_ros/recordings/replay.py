@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..objects import Detection, Problem, Track
 from .events import SAME_INSTANT, Boxes, Event, Frame, Problems
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..boxes import Array
 from ..errors import InputError, TrackerError
+from ..geometry.boxes import Array
 from .encodings import check_size
 from .events import Frame, Problems, timed_frame
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 
 class Face:

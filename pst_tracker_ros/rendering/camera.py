@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 MOUNT_HEIGHT = 1.55
 NEAREST_DEPTH = 0.1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from ..objects import Box
 from .bodies import Body, Face
 from .camera import Camera, Pose

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..limits import MAX_DETECTIONS, MAX_IMAGE_SIDE, MAX_PIXELS
 from ..objects import Box, Detection
 from .bodies import Body

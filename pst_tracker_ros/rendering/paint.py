@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 Colour = Sequence[float] | Array
 

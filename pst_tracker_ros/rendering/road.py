@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .camera import MOUNT_HEIGHT, Camera
 from .paint import Sheet, mottle
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .bodies import Body, block, card, outline
 from .camera import Pose
 from .paint import Colour, Sheet

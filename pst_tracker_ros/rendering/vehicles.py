@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from .bodies import Body, Face, block, card, outline
 from .camera import MOUNT_HEIGHT, Camera, Pose
 from .canvas import Canvas

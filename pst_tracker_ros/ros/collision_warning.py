@@ -7,7 +7,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Bool
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 from ..recordings.kinematics import STATES, read_kinematics
 
 TARGET_HEIGHT = 1.6  # metres; about right for cars and people, and it errs towards warning of a truck

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..boxes import overlap
 from ..errors import TrackerError
+from ..geometry.boxes import overlap
 from ..objects import Track
 from ..recordings.events import Boxes, Event, Frame
 from ..recordings.replay import schedule

@@ -10,7 +10,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from ..boxes import Array
+from ..geometry.boxes import Array
 
 _JPEG_QUALITY = 95
 

@@ -5,8 +5,8 @@ from typing import Any
 from sensor_msgs.msg import Image, PointCloud2
 from vision_msgs.msg import Detection2DArray
 
-from ..boxes import Array
 from ..drawing import draw_tracks
+from ..geometry.boxes import Array
 from ..objects import Track
 from ..recordings.messages import kinematics_message, tracks_message
 from .messages import image_message, make

@@ -9,8 +9,8 @@ from typing import Any
 from rclpy.qos import ReliabilityPolicy
 from vision_msgs.msg import Detection2DArray
 
-from ..boxes import Array
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..objects import Problem
 from ..recordings.encodings import decode_compressed, decode_image
 from ..recordings.messages import detections_stamp, read_detections, stamp_seconds

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..appearance.window import Window, target_cells
-from ..boxes import Array, centre, clip, overlap
+from ..geometry.boxes import Array, centre, clip, overlap
 from ..objects import Detection
 from .crew import Crew
 from .history import Frame

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..boxes import Array
-from ..picture import Picture
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
 from .flow import follow_points, point_grid
 
 THUMBNAIL_PIXELS = 96 * 64

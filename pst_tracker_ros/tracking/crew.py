@@ -6,9 +6,9 @@ from typing import TypeVar
 from ..appearance.backbone import Backbone
 from ..appearance.model import Model
 from ..appearance.window import View, Window
-from ..boxes import Array
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
 from ..objects import Report
-from ..picture import Picture
 from ..threads import Workers
 from .target import Target
 

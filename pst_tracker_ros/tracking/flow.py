@@ -7,8 +7,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..boxes import Array
-from ..picture import Picture
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
 
 SIDE = 88  # of the two windows that are compared
 TARGET = 54  # the target's size in them

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..appearance.look import Sighting
 from ..appearance.recipe import Recipe
-from ..boxes import Array, around, centre, placed, relative
+from ..geometry.boxes import Array, around, centre, placed, relative
 from .crew import Crew
 from .flow import Flow
 from .recovery import recover

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from ..boxes import Array
-from ..picture import Picture
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
 from .camera import camera_shift, exposure_fault, thumbnail
 
 MOST_FRAMES = 2000

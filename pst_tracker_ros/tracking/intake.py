@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..boxes import Array, area, clip
 from ..config import Config
 from ..errors import InputError
+from ..geometry.boxes import Array, area, clip
 from ..limits import MAX_DETECTIONS, MAX_IMAGE_SIDE, MAX_PIXELS
 from ..objects import Detection, Report
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..boxes import Array, around, centre
+from ..geometry.boxes import Array, around, centre
 from .looming import Looming
 
 QUICK = 0.05  # seconds over which the velocity that places the next window is averaged

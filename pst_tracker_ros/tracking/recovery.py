@@ -11,7 +11,7 @@ import numpy as np
 
 from ..appearance.look import Sighting
 from ..appearance.window import CELLS, WIDE_CELLS
-from ..boxes import Array, around, centre, overlap, visible_share
+from ..geometry.boxes import Array, around, centre, overlap, visible_share
 from .crew import Crew
 from .history import Frame
 from .search import Find, search, window_at

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..boxes import Array, clip, overlap, visible_share
 from ..config import Config
+from ..geometry.boxes import Array, clip, overlap, visible_share
 from ..limits import MAX_TRACKS
 from ..objects import Detection, Report
 from .history import Frame

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..appearance.look import Candidates, Sighting
 from ..appearance.window import View, Window
-from ..boxes import Array, placed
+from ..geometry.boxes import Array, placed
 from .crew import Crew
 from .history import Frame
 from .target import Target

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..boxes import Array, around, centre
+from ..geometry.boxes import Array, around, centre
 from .flow import Flow
 
 TRUSTED_RATE = 0.1  # flow that knows the rate of growth to this, in 1/s, is half believed

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..boxes import Array, visible_share
+from ..geometry.boxes import Array, visible_share
 from .flow import Flow, follow_box
 from .history import Frame
 from .target import Target

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..appearance.look import Look
-from ..boxes import Array, centre, clip, placed, relative
+from ..geometry.boxes import Array, centre, clip, placed, relative
 from ..objects import Track
 from .history import MOST_FRAMES
 from .motion import Motion

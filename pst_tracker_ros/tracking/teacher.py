@@ -7,8 +7,8 @@ import numpy as np
 from ..appearance.look import Look
 from ..appearance.recipe import Recipe
 from ..appearance.window import View, Window, target_cells
-from ..boxes import centre, overlap
 from ..config import Config
+from ..geometry.boxes import centre, overlap
 from .crew import Crew
 from .history import Frame, History
 from .target import WHOLE, Target

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ..appearance.backbone import load_backbone
 from ..appearance.recipe import Recipe, recipe_for
-from ..boxes import Array
 from ..config import SETTINGS, Config
 from ..errors import ConfigError, InputError
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
 from ..objects import Detection, Problem, Track
-from ..picture import Picture
 from ..threads import limit_threads
 from .association import match
 from .crew import Crew

@@ -21,7 +21,7 @@ from pst_tracker_ros.appearance.backbone import Backbone, load_backbone, torch_n
 from pst_tracker_ros.appearance.batched import BatchScorer
 from pst_tracker_ros.appearance.trunks import MobileNetV3, ResNet18
 from pst_tracker_ros.appearance.weights import HUB_FILE, HUB_REPOSITORIES, fetch_weights, weights_folder
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 
 TRUNKS = {"mobilenetv3": (MobileNetV3, 40), "resnet18": (ResNet18, 128)}
 

@@ -29,8 +29,8 @@ from recording_samples import (
 from rosbags.highlevel import AnyReader
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.boxes import overlap
 from pst_tracker_ros.cli.main import main
+from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.recordings.events import Frame
 from pst_tracker_ros.recordings.kinematics import read_kinematics
 from pst_tracker_ros.recordings.labels import read_labels

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.recordings.video import VideoWriter
 from pst_tracker_ros.rendering import render_drive
 

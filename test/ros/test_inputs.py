@@ -10,7 +10,7 @@ from rig import SIZE, boxes, drive, header, nanoseconds, score
 from sensor_msgs.msg import CompressedImage, Image
 
 from pst_tracker_ros import Detection, Tracker
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.limits import MAX_DETECTIONS
 from pst_tracker_ros.recordings.encodings import decode_image
 from pst_tracker_ros.ros.messages import image_message

@@ -9,7 +9,7 @@ import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
 from pst_tracker_ros.appearance.recipe import recipe_for
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 
 WALL = 1024
 PATCH = 96

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.rendering import render_drive
 
 BOX = (130, 100, 52, 40)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.boxes import area, clip, intersection, overlap
+from pst_tracker_ros.geometry.boxes import area, clip, intersection, overlap
 from pst_tracker_ros.rendering import render_drive
 
 CROSSING = {"a": lambda time: (30 + 110 * time, 90 + 15 * time, 52, 40)}

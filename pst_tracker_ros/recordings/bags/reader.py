@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ...boxes import Array
 from ...errors import InputError
+from ...geometry.boxes import Array
 from ..encodings import decode_compressed, decode_image
 from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels

@@ -7,7 +7,7 @@ from launching import TestCleanExit, WithRos, describe
 from rig import drive, write_recording
 from vision_msgs.msg import Detection2DArray
 
-from pst_tracker_ros.boxes import overlap
+from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.recordings.messages import read_detections, stamp_seconds
 
 FRAMES = drive()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import picture
-from pst_tracker_ros.picture import Picture
+from pst_tracker_ros.geometry.picture import Picture
 
 
 @pytest.mark.parametrize("step", [1, 3, 7])

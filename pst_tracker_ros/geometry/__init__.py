@@ -1,0 +1,1 @@
+"""Boxes, and the windows that are cut from a picture."""
