@@ -17,7 +17,7 @@ from vision_msgs.msg import Detection2DArray
 
 from pst_tracker_ros import Detection, TrackerError
 from pst_tracker_ros.geometry.boxes import Array
-from pst_tracker_ros.recordings.messages import detections_message
+from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.ros.environment import keep_private, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
 from pst_tracker_ros.ros.main import reuse_large_allocations

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from pst_tracker_ros import TrackerError
-from pst_tracker_ros.evaluation import Contender, Plan, evaluate
+from pst_tracker_ros.evaluation import Plan, TrackerUnderTest, evaluate
 from pst_tracker_ros.evaluation.metrics import METRICS
 
-Variant = Callable[[int], Contender]
+Variant = Callable[[int], TrackerUnderTest]
 """Gives the tracker for a seed."""
 
 

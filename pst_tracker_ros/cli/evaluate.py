@@ -107,7 +107,7 @@ def evaluate(
     gates = [evaluation.Gate.parse(text, floor=True) for text in fail_under or ()]
     gates += [evaluation.Gate.parse(text, floor=False) for text in fail_over or ()]
     rates = _rates(detect_every) if detect_every else _RATES_FOR_A_REPORT if html else (1,)
-    contenders = line_up(config, overrides or (), compare or (), nanotrack)
+    trackers = line_up(config, overrides or (), compare or (), nanotrack)
     plan = evaluation.Plan(
         protocol=protocol,
         detect_every=(*rates, *(gate.detect_every for gate in gates if gate.detect_every)),
@@ -132,11 +132,11 @@ def evaluate(
     if html:
         from ..evaluation.report import render_report
 
-    folder = checkpoints or _unfinished(inputs, contenders, plan)
+    folder = checkpoints or _unfinished(inputs, trackers, plan)
     with options.progress_bar("runs") as progress:
         result = evaluation.evaluate(
             inputs,
-            contenders,
+            trackers,
             plan,
             jobs=jobs,
             scheduler=scheduler,

@@ -46,7 +46,7 @@ class Gate:
         """It holds for each of this package's trackers, on every benchmark that has the figure."""
         metric, every = METRICS[self.metric], self.detect_every or evaluation.plan.detect_every[0]
         rates = (every,) if self.detect_every else (every, None)
-        ours = [name for name, contender in evaluation.contenders.items() if isinstance(contender, Config)]
+        ours = [name for name, tracker in evaluation.trackers.items() if isinstance(tracker, Config)]
         found = []
         for tracker in ours:
             rows = [row for row in evaluation.totals if row.tracker == tracker and row.detect_every in rates]

@@ -7,27 +7,27 @@ from pathlib import Path
 from ..config import SETTINGS
 from ..errors import InputError
 from ..recordings.parameters import load_config
-from .contenders import Contender
 from .peers import PEERS, OpenCvPeer
+from .trackers import TrackerUnderTest
 
 
 def line_up(
     config: Path | None, overrides: Sequence[str], others: Sequence[str], nanotrack: Path | None = None
-) -> dict[str, Contender]:
+) -> dict[str, TrackerUnderTest]:
     """The user's own settings first. Each other one is a method, a peer, a YAML file or `name=value ...`."""
     own, methods = load_config(config, overrides), SETTINGS["method"].choices
-    contenders: dict[str, Contender] = {own.method: own}
+    trackers: dict[str, TrackerUnderTest] = {own.method: own}
     for other in map(str.strip, others):
         name = other.lower()
         if name in PEERS:
-            contenders[name] = OpenCvPeer(name, nanotrack.absolute() if nanotrack else None)
+            trackers[name] = OpenCvPeer(name, nanotrack.absolute() if nanotrack else None)
         elif name in methods:
-            contenders[name] = own.updated({"method": name})
+            trackers[name] = own.updated({"method": name})
         elif re.match(r"\w+\s*=", other):
-            contenders[other] = load_config(config, [*overrides, *re.split(r"[\s,]+(?=\w+\s*=)", other)])
+            trackers[other] = load_config(config, [*overrides, *re.split(r"[\s,]+(?=\w+\s*=)", other)])
         elif name.endswith((".yaml", ".yml")):
-            contenders[other] = load_config(Path(other), overrides)
+            trackers[other] = load_config(Path(other), overrides)
         else:
             known = ", ".join([*methods, *PEERS])
             raise InputError(f"--compare takes one of {known}, a YAML file, or name=value, not {other!r}")
-    return contenders
+    return trackers

@@ -25,7 +25,7 @@ _NANO_FILES = "nanotrack_backbone_sim.onnx", "nanotrack_head_sim.onnx"
 
 @dataclass(frozen=True)
 class OpenCvPeer:
-    """A contender for the protocol `single`. NanoTrack needs the folder with its two ONNX files."""
+    """A tracker under test for the protocol `single`. NanoTrack needs the folder with its two ONNX files."""
 
     name: str
     folder: Path | None = None

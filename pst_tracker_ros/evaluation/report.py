@@ -44,8 +44,8 @@ def render_report(evaluation: Evaluation) -> str:
         version=__version__,
         delay=evaluation.plan.delay,
         trackers=[
-            (name, COLOURS[place % len(COLOURS)], _changed_settings(contender))
-            for place, (name, contender) in enumerate(evaluation.contenders.items())
+            (name, COLOURS[place % len(COLOURS)], _changed_settings(tracker))
+            for place, (name, tracker) in enumerate(evaluation.trackers.items())
         ],
         failures=evaluation.failures,
         notes=list(dict.fromkeys(notes)),
@@ -54,17 +54,17 @@ def render_report(evaluation: Evaluation) -> str:
     )
 
 
-def _changed_settings(contender: object) -> str:
-    if not isinstance(contender, Config):
-        return f"from OpenCV {cv2.__version__}" if isinstance(contender, OpenCvPeer) else "another tracker"
+def _changed_settings(tracker: object) -> str:
+    if not isinstance(tracker, Config):
+        return f"from OpenCV {cv2.__version__}" if isinstance(tracker, OpenCvPeer) else "another tracker"
     changed = [
-        f"{name}={value}" for name, value in asdict(contender).items() if value != SETTINGS[name].default
+        f"{name}={value}" for name, value in asdict(tracker).items() if value != SETTINGS[name].default
     ]
     return ", ".join(changed) or "default settings"
 
 
 def _section(evaluation: Evaluation, benchmark: str) -> dict[str, Any]:
-    places = {name: place for place, name in enumerate(evaluation.contenders)}
+    places = {name: place for place, name in enumerate(evaluation.trackers)}
     runs = [row for row in evaluation.runs if row.benchmark == benchmark]
     totals = [row for row in evaluation.totals if row.benchmark == benchmark]
     pictured: dict[str | None, list[Row]] = defaultdict(list)

@@ -8,10 +8,10 @@ from typing import Any
 
 from .. import __version__
 from ..config import Config
-from .contenders import Contender
 from .metrics import curves, figures
 from .plan import Plan
 from .scores import OVERLAPS, PIXELS, Score
+from .trackers import TrackerUnderTest
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Failure:
 @dataclass(frozen=True)
 class Evaluation:
     plan: Plan
-    contenders: Mapping[str, Contender]
+    trackers: Mapping[str, TrackerUnderTest]
     runs: Sequence[Row]
     failures: Sequence[Failure]
 
@@ -82,8 +82,8 @@ class Evaluation:
             "version": __version__,
             "detector_delay": self.plan.delay,
             "trackers": {
-                name: asdict(contender) if isinstance(contender, Config) else None
-                for name, contender in self.contenders.items()
+                name: asdict(tracker) if isinstance(tracker, Config) else None
+                for name, tracker in self.trackers.items()
             },
             "thresholds": {"success": OVERLAPS.round(2).tolist(), "precision": PIXELS.tolist()},
             "totals": [

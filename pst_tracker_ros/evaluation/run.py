@@ -14,18 +14,18 @@ from ..config import Config
 from ..errors import InputError
 from ..recordings.layouts import find_recordings, fingerprint, recording_name
 from ..recordings.outputs import check_output
-from .contenders import Contender, start
 from .hota import load_trackeval
 from .peers import OpenCvPeer
 from .plan import Plan
 from .results import Evaluation, Failure, Row
+from .trackers import TrackerUnderTest, start
 from .trial import Trial
 from .truth import label_file
 
 
 def evaluate(
     inputs: Iterable[Path | str] | Path | str,
-    contenders: Mapping[str, Contender] | None = None,
+    trackers: Mapping[str, TrackerUnderTest] | None = None,
     plan: Plan | None = None,
     *,
     jobs: int = 1,
@@ -38,14 +38,14 @@ def evaluate(
 
     A recording that cannot be evaluated is listed in the result's `failures`. Finished runs are stored
     under `checkpoints`, and used again while the settings, the input files and this package are unchanged;
-    a change inside a contender of your own goes unnoticed. `outputs` are files that the caller means to
+    a change inside a tracker of your own goes unnoticed. `outputs` are files that the caller means to
     write: if one of them is part of an input, nothing is run.
     """
-    contenders = dict(contenders or {"pst": Config()})
-    plan = _settled(plan or Plan(), contenders)
+    trackers = dict(trackers or {"pst": Config()})
+    plan = _settled(plan or Plan(), trackers)
     paths, reasons = _find([inputs] if isinstance(inputs, Path | str) else inputs)
     _check_one_each(plan, len(paths))
-    code = [*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(contenders.values())]
+    code = [*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(trackers.values())]
 
     trials: dict[str, Trial] = {}
     entries: list[tuple[str, str, str]] = []
@@ -58,30 +58,30 @@ def evaluate(
         for output in outputs:
             check_output(output, overwrite=True, inputs=files)
         state = fingerprint(path, *files, *code)
-        for tracker, contender in contenders.items():
+        for tracker_name, tracker in trackers.items():
             for every in plan.detect_every if protocol == "many" else [None]:
-                trial = Trial(path, contender, every, plan)
+                trial = Trial(path, tracker, every, plan)
                 trials[key := trial.key(state)] = trial
-                entries.append((name, tracker, key))
-    _check_ready(list(trials.values()), contenders.values() if not scheduler else ())
+                entries.append((name, tracker_name, key))
+    _check_ready(list(trials.values()), trackers.values() if not scheduler else ())
 
     store = Checkpoints(checkpoints) if checkpoints else None
     outcomes = run_batch(trials, jobs=jobs, scheduler=scheduler, checkpoints=store, on_progress=on_progress)
     runs = []
-    for name, tracker, key in entries:
+    for name, tracker_name, key in entries:
         if isinstance(outcome := outcomes[key], Failed):
-            reasons[name, outcome.reason].append(tracker)
+            reasons[name, outcome.reason].append(tracker_name)
         else:
-            runs.append(Row(outcome["benchmark"], name, tracker, trials[key].detect_every, [outcome]))
+            runs.append(Row(outcome["benchmark"], name, tracker_name, trials[key].detect_every, [outcome]))
     failures = [
-        Failure(name, reason, sorted(set(who or contenders))) for (name, reason), who in reasons.items()
+        Failure(name, reason, sorted(set(who or trackers))) for (name, reason), who in reasons.items()
     ]
-    return Evaluation(plan, contenders, runs, failures)
+    return Evaluation(plan, trackers, runs, failures)
 
 
-def _settled(plan: Plan, contenders: Mapping[str, Contender]) -> Plan:
+def _settled(plan: Plan, trackers: Mapping[str, TrackerUnderTest]) -> Plan:
     """With paths that mean the same in a worker's folder, and the protocol that OpenCV's trackers need."""
-    if peers := [name for name, contender in contenders.items() if isinstance(contender, OpenCvPeer)]:
+    if peers := [name for name, tracker in trackers.items() if isinstance(tracker, OpenCvPeer)]:
         if plan.protocol == "many" or plan.detections or plan.detection_topic:
             raise InputError(f"{peers[0]} follows one target from its first box, and cannot use detections")
         plan = replace(plan, protocol="single")
@@ -127,22 +127,22 @@ def _survey(path: Path, plan: Plan) -> tuple[str, list[Path]]:
     return plan.protocol_for(recording), [*recording.files, *truth]
 
 
-def _model_files(contenders: Iterable[Contender]) -> list[Path]:
+def _model_files(trackers: Iterable[TrackerUnderTest]) -> list[Path]:
     files = []
-    for contender in contenders:
-        if isinstance(contender, Config):
-            files += [Path(contender.backbone), *sorted(weights_folder(contender).glob("*.onnx"))]
-        elif isinstance(contender, OpenCvPeer) and contender.folder:
-            files += sorted(contender.folder.glob("*.onnx"))
+    for tracker in trackers:
+        if isinstance(tracker, Config):
+            files += [Path(tracker.backbone), *sorted(weights_folder(tracker).glob("*.onnx"))]
+        elif isinstance(tracker, OpenCvPeer) and tracker.folder:
+            files += sorted(tracker.folder.glob("*.onnx"))
     return files
 
 
-def _check_ready(trials: Sequence[Trial], contenders: Iterable[Contender]) -> None:
+def _check_ready(trials: Sequence[Trial], trackers: Iterable[TrackerUnderTest]) -> None:
     """What would fail on every recording alike, such as missing weights, fails once and at once."""
     if not trials:
         return
-    for contender in contenders:
-        start(contender)
+    for tracker in trackers:
+        start(tracker)
     plan = trials[0].plan
     if any(trial.detect_every for trial in trials):
         load_trackeval()

@@ -12,9 +12,9 @@ from ..objects import Box, Detection, Problem
 from ..recordings.events import Frame, Problems
 from ..recordings.recording import Recording
 from .collision import SETTLING
-from .contenders import Follower
 from .scores import OVERLAPS, PIXELS, Comparison, TargetScore
 from .targets import Target
+from .trackers import Follower
 
 
 class Pursuit:

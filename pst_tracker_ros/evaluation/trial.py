@@ -12,12 +12,12 @@ from ..recordings.replay import replay
 from ..threads import limit_threads
 from . import many, single
 from .collision import CollisionErrors
-from .contenders import Contender, Stopwatch, Timed, start
 from .hota import Results, score_tracks
 from .moments import timeline, worst_moments
 from .plan import Plan
 from .scores import Comparison, Score, TargetScore
 from .targets import Target, find_targets
+from .trackers import Stopwatch, Timed, TrackerUnderTest, start
 from .truth import read_distances, read_truth
 
 _LABELS = {
@@ -40,13 +40,13 @@ class _Outcome:
 @dataclass(frozen=True)
 class Trial:
     path: Path
-    contender: Contender
+    tracker: TrackerUnderTest
     detect_every: int | None
     """None for the protocol `single`."""
     plan: Plan
 
     def __call__(self) -> Score:
-        config = self.contender if isinstance(self.contender, Config) else Config(threads=1)
+        config = self.tracker if isinstance(self.tracker, Config) else Config(threads=1)
         recording, stopwatch = self.plan.open(self.path, config.image_bits), Stopwatch(config.threads)
         problems = Problems(recording.name)
         with limit_threads(config.threads):
@@ -92,7 +92,7 @@ class Trial:
             problems.once("no_targets", "its labels have no target to follow")
 
         def new_tracker() -> Timed:
-            return Timed(start(self.contender, problems), stopwatch)
+            return Timed(start(self.tracker, problems), stopwatch)
 
         pursuits, stamps = single.follow_each(recording, targets, new_tracker, clipped=clipped)
         collisions = CollisionErrors(stamps)
@@ -111,7 +111,7 @@ class Trial:
             raise InputError("it has no detections; give --detections, or --protocol single")
         labels = read_truth(recording, plan)
         scored = plan.only_class or ("car" if labels.format == "kitti" else None)
-        tracker = Timed(start(self.contender, problems), stopwatch)
+        tracker = Timed(start(self.tracker, problems), stopwatch)
         events = many.of_class(recording.events(), scored, problems)
         output = many.collect(
             replay(events, tracker, detect_every=detect_every, delay=plan.delay, on_problem=problems)

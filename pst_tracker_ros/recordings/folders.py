@@ -10,7 +10,7 @@ from statistics import median_low
 
 from ..errors import InputError
 from ..geometry.boxes import Array
-from .encodings import decode_picture
+from ..messages.encodings import decode_picture
 from .events import Frame, Problems, timed_frame
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError, TrackerError
 from ..geometry.boxes import Array
-from .encodings import check_size
+from ..messages.encodings import check_size
 from .events import Frame, Problems, timed_frame
 
 VIDEO_SUFFIXES = (

@@ -8,7 +8,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Bool
 
 from ..geometry.boxes import Array
-from ..recordings.kinematics import STATES, read_kinematics
+from ..messages.kinematics import STATES, read_kinematics
 
 TARGET_HEIGHT = 1.6  # metres; about right for cars and people, and it errs towards warning of a truck
 TARGET_HALF_WIDTH = 0.9

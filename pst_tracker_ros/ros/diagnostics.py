@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
-from .inlet import Inlet
 from .pipeline import Pipeline
+from .subscription import Subscription as Inlet
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _IMAGE_TIMEOUT = 1.0  # seconds

@@ -10,9 +10,10 @@ from typing import Any
 from sensor_msgs.msg import PointCloud2
 from vision_msgs.msg import Detection2DArray
 
+from ..messages.common import stamp_nanoseconds
+from ..messages.detections import read_detections
+from ..messages.kinematics import STATES, read_kinematics
 from ..objects import Track
-from ..recordings.kinematics import STATES, read_kinematics
-from ..recordings.messages import read_detections, stamp_nanoseconds
 
 
 class Listener:

@@ -1,4 +1,4 @@
-"""rclpy's messages. What a bag needs too is in `recordings.messages`."""
+"""rclpy's messages. What a bag needs too is in `pst_tracker_ros.messages`."""
 
 from array import array
 from functools import cache

@@ -79,7 +79,7 @@ class TrackerNode(LifecycleNode):
             return self._fail("activate", error)
         for name in self._settings.unused_qos():
             self.get_logger().warning(f"parameter '{name}' names no topic of this node")
-        images, detections, _ = (inlet.topic for inlet in self._pipeline.inlets)
+        images, detections, _ = (subscription.topic for subscription in self._pipeline.subscriptions)
         self.get_logger().info(
             f"Tracking {images} with {self._tracker.config.method}; boxes from {detections}"
         )
@@ -87,8 +87,8 @@ class TrackerNode(LifecycleNode):
 
     def on_deactivate(self, _state: Any) -> TransitionCallbackReturn:
         if self._pipeline is not None:
-            for inlet in self._pipeline.inlets:
-                inlet.close()
+            for subscription in self._pipeline.subscriptions:
+                subscription.close()
             self._pipeline.tracker.reset()
             self._pipeline = None
         return SUCCESS
@@ -116,8 +116,8 @@ class TrackerNode(LifecycleNode):
             self._tracker.reconfigure(config)
 
     def _follow_publishers(self) -> None:
-        for inlet in self._pipeline.inlets if self._pipeline else ():
-            inlet.follow_publishers()
+        for subscription in self._pipeline.subscriptions if self._pipeline else ():
+            subscription.follow_publishers()
 
     def _report(self) -> None:
         if self._pipeline is not None:

@@ -7,8 +7,9 @@ from vision_msgs.msg import Detection2DArray
 
 from ..drawing import draw_tracks
 from ..geometry.boxes import Array
+from ..messages.detections import tracks_message
+from ..messages.kinematics import kinematics_message
 from ..objects import Track
-from ..recordings.messages import kinematics_message, tracks_message
 from .messages import image_message, make
 from .parameters import Parameters
 

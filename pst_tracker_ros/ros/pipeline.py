@@ -11,15 +11,16 @@ from vision_msgs.msg import Detection2DArray
 
 from ..errors import InputError
 from ..geometry.boxes import Array
+from ..messages.common import stamp_seconds
+from ..messages.detections import detections_stamp, read_detections
+from ..messages.encodings import decode_compressed, decode_image
 from ..objects import Problem
-from ..recordings.encodings import decode_compressed, decode_image
-from ..recordings.messages import detections_stamp, read_detections, stamp_seconds
 from ..tracking.tracker import Tracker
 from .health import Health
-from .inlet import Inlet
 from .messages import image_topic
 from .outputs import Outputs
 from .parameters import Parameters
+from .subscription import Subscription
 
 
 class Pipeline:
@@ -32,8 +33,10 @@ class Pipeline:
         """The frame that waits to be tracked, and its stamp."""
         self._last_stamp = self._woken = 0.0
 
-        def subscribe(kind: Any, topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy) -> Inlet:
-            return Inlet(node, kind, topic, partial(self._wake, take), parameters, alone)
+        def subscribe(
+            kind: Any, topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy
+        ) -> Subscription:
+            return Subscription(node, kind, topic, partial(self._wake, take), parameters, alone)
 
         # Until a publisher shows: any camera suits best effort, but boxes sent only once must not be lost.
         kind, topic = image_topic(node, tracker.config.transport)
@@ -42,7 +45,7 @@ class Pipeline:
             Detection2DArray, "detections", self._take_detections, ReliabilityPolicy.RELIABLE
         )
         self.targets = subscribe(Detection2DArray, "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
-        self.inlets = (self.images, self.detections, self.targets)
+        self.subscriptions = (self.images, self.detections, self.targets)
 
     def _wake(self, take: Callable[[Any], None], message: Any) -> None:
         """Empties every queue and tracks the newest frame alone, so that delay cannot build up."""
@@ -97,9 +100,9 @@ class Pipeline:
         self.health.count("targets_received")
         self._take_boxes(message, self.targets, self.tracker.add_targets)
 
-    def _take_boxes(self, message: Any, inlet: Inlet, add: Callable[..., None]) -> None:
+    def _take_boxes(self, message: Any, subscription: Subscription, add: Callable[..., None]) -> None:
         self._take_waiting_images()  # one of them may be the boxes' own
-        with self._costing_only("detections_malformed", inlet):
+        with self._costing_only("detections_malformed", subscription):
             stamp = detections_stamp(message)
             add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
 
@@ -126,11 +129,13 @@ class Pipeline:
         return self._clock.now().nanoseconds / 10**9
 
     @contextmanager
-    def _costing_only(self, kind: str, inlet: Inlet) -> Iterator[None]:
+    def _costing_only(self, kind: str, subscription: Subscription) -> Iterator[None]:
         """Whatever goes wrong with one message, the node lives on."""
         try:
             yield
         except InputError as error:
-            self.health.problem(Problem(kind, f"dropped a message on {inlet.topic}: {error}"))
+            self.health.problem(Problem(kind, f"dropped a message on {subscription.topic}: {error}"))
         except Exception as error:
-            self.health.problem(Problem("internal_error", f"a message on {inlet.topic} raised {error!r}"))
+            self.health.problem(
+                Problem("internal_error", f"a message on {subscription.topic} raised {error!r}")
+            )

@@ -11,10 +11,10 @@ from rosgraph_msgs.msg import Clock
 from vision_msgs.msg import Detection2DArray
 
 from ..errors import InputError
+from ..messages.detections import detections_message
 from ..recordings.events import Boxes, Event
-from ..recordings.messages import detections_message
-from .inlet import DEPTH
 from .messages import header_message, image_message, image_topic, make
+from .subscription import DEPTH
 
 _SECOND = 10**9
 _CLOCK_PERIOD = 0.025

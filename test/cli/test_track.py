@@ -31,11 +31,12 @@ from rosbags.highlevel import AnyReader
 from pst_tracker_ros import Config, Detection, Tracker
 from pst_tracker_ros.cli.main import main
 from pst_tracker_ros.geometry.boxes import overlap
+from pst_tracker_ros.messages.common import stamp_nanoseconds
+from pst_tracker_ros.messages.detections import read_detections
+from pst_tracker_ros.messages.kinematics import read_kinematics
 from pst_tracker_ros.recordings.events import Frame
-from pst_tracker_ros.recordings.kinematics import read_kinematics
 from pst_tracker_ros.recordings.labels import read_labels
 from pst_tracker_ros.recordings.layouts import find_recordings
-from pst_tracker_ros.recordings.messages import read_detections, stamp_nanoseconds
 from pst_tracker_ros.recordings.recording import open_recording
 
 COMMAND = [sys.executable, "-m", "pst_tracker_ros.cli"]

@@ -6,7 +6,7 @@ import pytest
 from cv_bridge import CvBridge
 from sensor_msgs.msg import Image
 
-from pst_tracker_ros.recordings.encodings import decode_compressed, decode_image
+from pst_tracker_ros.messages.encodings import decode_compressed, decode_image
 
 BRIDGE = CvBridge()
 CHANNELS = {"mono": 1, "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}

@@ -4,9 +4,9 @@ from rosbags.rosbag2 import Writer
 
 from pst_tracker_ros import Config, Track
 from pst_tracker_ros.evaluation import Plan, evaluate
+from pst_tracker_ros.messages.detections import detections_message, tracks_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
-from pst_tracker_ros.recordings.messages import detections_message, tracks_message
 
 pytest.importorskip("trackeval", reason="HOTA needs the extra 'evaluate'")
 

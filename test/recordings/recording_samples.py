@@ -1,5 +1,6 @@
 """Small recordings, written as cameras, recorders and data sets write them."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -8,15 +9,17 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from pst_tracker_ros import Detection
+from pst_tracker_ros import Detection, Track
+from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
-from pst_tracker_ros.recordings.messages import detections_message
 from pst_tracker_ros.rendering import render_drive
 
 EPOCH = 1_700_000_000_123_456_789
 TICK = 100_000_000  # 10 Hz
 BOX = (10.0, 12.0, 20.0, 16.0)
+CAR = Track(7, (10, 20, 30, 40), "car", 0.5, "tracking", (1.0, -2.0), 0.25, 0.125, 3.0)
+HIDDEN = replace(CAR, id=9, state="coasting", inverse_ttc=-0.5)
 
 
 def picture(index, size=(64, 48)):
@@ -56,6 +59,11 @@ def image_message(stamp, image, make=make_message, header=make_header):
 def boxes_message(stamp, detections=None):
     detections = [Detection(BOX, 0.9, "car")] if detections is None else detections
     return detections_message(make_message, make_header(stamp, "front"), detections)
+
+
+def over_the_wire(convert, tracks):
+    message, types = convert(make_message, make_header(EPOCH, "front"), tracks), standard_types()
+    return types.deserialize_cdr(types.serialize_cdr(message, message.__msgtype__), message.__msgtype__)
 
 
 def camera(count, start=0, topic="/image", epoch=EPOCH):

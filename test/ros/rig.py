@@ -16,7 +16,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 
-from pst_tracker_ros.recordings.messages import detections_message, stamp_nanoseconds
+from pst_tracker_ros.messages.common import stamp_nanoseconds
+from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.rendering import render_drive
 from pst_tracker_ros.ros.demo import match_truth
 from pst_tracker_ros.ros.listener import Listener

@@ -12,7 +12,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from pst_tracker_ros import Detection, Tracker
 from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.limits import MAX_DETECTIONS
-from pst_tracker_ros.recordings.encodings import decode_image
+from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.ros.messages import image_message
 
 WIDTH, HEIGHT = 64, 48

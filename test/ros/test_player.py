@@ -11,9 +11,10 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
+from pst_tracker_ros.messages.common import stamp_nanoseconds, stamp_seconds
+from pst_tracker_ros.messages.detections import read_detections
+from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.recordings.bags.definitions import DETECTIONS, IMAGE, standard_types
-from pst_tracker_ros.recordings.encodings import decode_image
-from pst_tracker_ros.recordings.messages import read_detections, stamp_nanoseconds, stamp_seconds
 
 PLAY = [sys.executable, "-m", "pst_tracker_ros.cli", "play"]
 

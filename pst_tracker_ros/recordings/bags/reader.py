@@ -10,10 +10,11 @@ from typing import Any
 
 from ...errors import InputError
 from ...geometry.boxes import Array
-from ..encodings import decode_compressed, decode_image
+from ...messages.common import stamp_nanoseconds
+from ...messages.detections import detections_stamp, read_detections
+from ...messages.encodings import decode_compressed, decode_image
 from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
-from ..messages import detections_stamp, read_detections, stamp_nanoseconds
 from ..video import DEFAULT_RATE
 from .clock import BagClock
 from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, deserialize

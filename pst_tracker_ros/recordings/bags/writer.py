@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from ...messages.detections import tracks_message
+from ...messages.kinematics import kinematics_message
 from ...objects import Track
 from ..events import Frame
-from ..messages import kinematics_message, tracks_message
 from .definitions import DETECTIONS, POINT_CLOUD, standard_types
 
 
 def make_message(type_name: str, /, **fields: Any) -> Any:
-    """The `Make` of `messages.py`, for rosbags."""
+    """The `Make` of `messages`, for rosbags."""
     if isinstance(fields.get("data"), array):
         fields["data"] = np.frombuffer(fields["data"], np.uint8)
     return standard_types().types[type_name](**fields)

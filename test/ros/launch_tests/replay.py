@@ -8,7 +8,8 @@ from rig import drive, write_recording
 from vision_msgs.msg import Detection2DArray
 
 from pst_tracker_ros.geometry.boxes import overlap
-from pst_tracker_ros.recordings.messages import read_detections, stamp_seconds
+from pst_tracker_ros.messages.common import stamp_seconds
+from pst_tracker_ros.messages.detections import read_detections
 
 FRAMES = drive()
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import InputError
-from pst_tracker_ros.recordings.encodings import decode_compressed, decode_image
+from pst_tracker_ros.messages.encodings import decode_compressed, decode_image
 
 WIDTH, HEIGHT = 16, 12
 COLOUR = {"r": 200, "g": 120, "b": 40, "a": 255}

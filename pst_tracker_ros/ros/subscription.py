@@ -10,7 +10,7 @@ from .parameters import Parameters
 DEPTH = 10
 
 
-class Inlet:
+class Subscription:
     """A reliable subscription hears nothing of a best-effort publisher, and a best-effort one loses large
     messages that a reliable publisher would have sent again. Humble has no policy that picks for us.
     """

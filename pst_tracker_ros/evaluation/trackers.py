@@ -18,12 +18,12 @@ class Follower(Protocol):
     ) -> list[Track]: ...
 
 
-Contender = Config | Callable[[], Follower]
+TrackerUnderTest = Config | Callable[[], Follower]
 """Settings for this package's Tracker, or something that makes a fresh tracker of another kind."""
 
 
-def start(contender: Contender, on_problem: Callable[[Problem], None] | None = None) -> Follower:
-    return Tracker(contender, on_problem) if isinstance(contender, Config) else contender()
+def start(tracker: TrackerUnderTest, on_problem: Callable[[Problem], None] | None = None) -> Follower:
+    return Tracker(tracker, on_problem) if isinstance(tracker, Config) else tracker()
 
 
 class Stopwatch:

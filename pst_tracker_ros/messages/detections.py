@@ -1,8 +1,7 @@
-"""Between ROS messages and the package's own objects, for rclpy and rosbags alike. Imports no ROS."""
+"""Detections and tracks as a `vision_msgs/Detection2DArray`."""
 
 import math
-from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..limits import MAX_DETECTIONS
 from ..objects import Box, Detection, Track
-from .kinematics import KINEMATICS, POINT_FIELD_TYPES, pack_kinematics
-
-Make = Callable[..., Any]
-"""`make("std_msgs/msg/Header", **fields)` constructs a message. Bytes come as an `array.array`."""
-
-
-def stamp_nanoseconds(stamp: Any) -> int:
-    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
-
-
-def stamp_seconds(stamp: Any) -> float:
-    return stamp_nanoseconds(stamp) / 10**9
+from .common import Make, stamp_nanoseconds
 
 
 def detections_stamp(msg: Any) -> Any | None:
@@ -86,24 +74,3 @@ def _detection_array(make: Make, header: Any, found: Sequence[Track | Detection]
             make("vision_msgs/msg/Detection2D", header=header, results=[result], bbox=bbox, id=identity)
         )
     return make("vision_msgs/msg/Detection2DArray", header=header, detections=detections)
-
-
-def kinematics_message(make: Make, header: Any, tracks: Sequence[Track]) -> Any:
-    """The `PointCloud2` that goes row for row with `tracks_message`."""
-    codes = {np.dtype(f"<{kind}"): code for code, kind in POINT_FIELD_TYPES.items()}
-    fields = [
-        make("sensor_msgs/msg/PointField", name=name, offset=offset, datatype=codes[kind], count=1)
-        for name, (kind, offset, *_) in (KINEMATICS.fields or {}).items()
-    ]
-    return make(
-        "sensor_msgs/msg/PointCloud2",
-        header=header,
-        height=1,
-        width=len(tracks),
-        fields=fields,
-        is_bigendian=False,
-        point_step=KINEMATICS.itemsize,
-        row_step=KINEMATICS.itemsize * len(tracks),
-        data=array("B", pack_kinematics(tracks).tobytes()),
-        is_dense=True,
-    )
