@@ -86,8 +86,7 @@ class Config:
         live=True,
     )
 
-    # The camera and the node
-    image_bits: int = setting(16, "Bits in use in a 16-bit image, such as 10 or 12.", 8, 16, live=True)
+    # The node
     transport: str = setting("raw", "Node: read image, or image/compressed.", choices=("raw", "compressed"))
     autostart: bool = setting(True, "Node: configure and activate without a lifecycle manager.")
 

@@ -25,7 +25,6 @@ def play(
     image_topic: options.ImageTopic = None,
     detection_topic: options.DetectionTopic = None,
     fps: options.FrameRate = None,
-    image_bits: Annotated[int, typer.Option(help="Bits in use in a 16-bit image.")] = Config.image_bits,
     namespace: Annotated[str, typer.Option(help="The tracker's namespace.", rich_help_panel=_ROS)] = "/",
     remap: Annotated[
         list[str] | None,
@@ -46,7 +45,7 @@ def play(
     from ..ros.main import reuse_large_allocations
     from ..ros.player import Player, player_node
 
-    config = Config(transport=transport, image_bits=image_bits)
+    config = Config(transport=transport)
     recording = open_recording(
         source,
         image_topic=image_topic,
@@ -54,7 +53,6 @@ def play(
         detections=detections,
         boxes=options.parse_boxes(box),
         rate=fps,
-        bits=config.image_bits,
     )
     os.environ.update(large_image_environment())
     reuse_large_allocations()

@@ -49,7 +49,7 @@ class Plan:
         if detector and self.protocol == "single":
             raise InputError("--protocol single starts from the labels, and would not use the detections")
 
-    def open(self, path: Path, bits: int = 16) -> Recording:
+    def open(self, path: Path) -> Recording:
         return Recording(
             path,
             image_topic=self.image_topic,
@@ -57,7 +57,6 @@ class Plan:
             truth_topic=self.truth_topic,
             detections=self.detections,
             rate=self.rate,
-            bits=bits,
         )
 
     def protocol_for(self, recording: Recording) -> str:

@@ -47,7 +47,7 @@ class Trial:
 
     def __call__(self) -> Score:
         config = self.tracker if isinstance(self.tracker, Config) else Config(threads=1)
-        recording, stopwatch = self.plan.open(self.path, config.image_bits), Stopwatch(config.threads)
+        recording, stopwatch = self.plan.open(self.path), Stopwatch(config.threads)
         problems = Problems(recording.name)
         with limit_threads(config.threads):
             if self.detect_every:

@@ -1,6 +1,6 @@
-"""ROS image messages and picture files as 8-bit BGR or grey arrays. Imports no ROS.
+"""ROS image messages and picture files as BGR or grey arrays, of 8 or 16 bits.
 
-The arrays are read-only, which lets a `Tracker` keep them without a copy.
+The arrays are read-only, which lets a `Tracker` keep them without a copy. It takes 8 bits: see `scaling`.
 """
 
 import re
@@ -51,12 +51,12 @@ _YUV_GAINS = np.array([[1.164, 2.018, 0.0], [1.164, -0.391, -0.813], [1.164, 0.0
 _YUV_TO_BGR = np.c_[_YUV_GAINS, -_YUV_GAINS @ [16, 128, 128]]
 
 
-def decode_image(msg: Any, bits: int = 16) -> Array:
-    """A `sensor_msgs/Image`. `bits` is how many of a 16-bit sample's low bits are in use."""
+def decode_image(msg: Any) -> Array:
+    """A `sensor_msgs/Image`."""
     check_size(msg.width, msg.height)
     encoding = msg.encoding.lower()
     if encoding in _PACKED:
-        return _read_only(_packed(msg, *_PACKED[encoding], bits))
+        return _read_only(_packed(msg, *_PACKED[encoding]))
     if encoding in (*_PLANAR, "nv24"):
         return _read_only(_planar(msg, encoding))
     raise InputError(
@@ -65,12 +65,12 @@ def decode_image(msg: Any, bits: int = 16) -> Array:
     )
 
 
-def decode_compressed(msg: Any, bits: int = 16) -> Array:
+def decode_compressed(msg: Any) -> Array:
     """A `sensor_msgs/CompressedImage`, whose format may read `ORIGINAL; CODEC compressed STORED`."""
     described = msg.format.lower()
     if _NOT_PICTURES.search(described):
         raise InputError(f"the format {msg.format[:60]!r} is not a picture; use the JPEG or PNG topic")
-    image = decode_picture(bytes(msg.data), bits, upright=False)
+    image = decode_picture(bytes(msg.data), upright=False)
     if image.ndim == 2 and (mosaic := _MOSAICS.get(described[: len("bayer_rggb")])) is not None:
         return _read_only(cv2.cvtColor(image, mosaic))
     if image.ndim == 3 and "compressed rgb" in described:
@@ -78,7 +78,7 @@ def decode_compressed(msg: Any, bits: int = 16) -> Array:
     return image
 
 
-def decode_picture(data: bytes, bits: int = 16, *, upright: bool = True) -> Array:
+def decode_picture(data: bytes, *, upright: bool = True) -> Array:
     """The bytes of a picture file. `upright` applies its EXIF orientation."""
     _check_picture(data)
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
@@ -90,7 +90,7 @@ def decode_picture(data: bytes, bits: int = 16, *, upright: bool = True) -> Arra
         raise InputError("the picture is truncated or damaged")
     if image.dtype.kind != "u" or image.itemsize > 2:
         raise InputError(f"the picture has {image.dtype} samples; only 8- and 16-bit ones are supported")
-    return _read_only(_eight_bits(image, bits))
+    return _read_only(image)
 
 
 def check_size(width: int, height: int) -> None:
@@ -120,13 +120,13 @@ def _check_picture(data: bytes) -> None:
         raise InputError("the JPEG picture is truncated")
 
 
-def _packed(msg: Any, size: int, channels: int, conversion: int | None, bits: int) -> Array:
+def _packed(msg: Any, size: int, channels: int, conversion: int | None) -> Array:
     if channels == 2 and msg.width % 2:
         raise InputError(f"a {msg.encoding} image needs an even width, not {msg.width}")
     rows = _plane(msg, 0, msg.height, msg.width * channels * size, msg.step)
     if size == 2:
         words = np.ascontiguousarray(rows).view(">u2" if msg.is_bigendian else "<u2")
-        rows = _eight_bits(words.astype(np.uint16, copy=False), bits)
+        rows = words.astype(np.uint16, copy=False)
     image = rows if channels == 1 else rows.reshape(msg.height, msg.width, channels)
     return image if conversion is None else cv2.cvtColor(image, conversion)
 
@@ -153,10 +153,6 @@ def _plane(msg: Any, start: int, rows: int, row_bytes: int, step: int) -> Array:
     if len(msg.data) < end:
         raise InputError(f"{name} is truncated: it has {len(msg.data)} of {end} bytes")
     return np.frombuffer(msg.data, np.uint8)[start:end].reshape(rows, step)[:, :row_bytes]
-
-
-def _eight_bits(image: Array, bits: int) -> Array:
-    return image if image.itemsize == 1 else cv2.convertScaleAbs(image, alpha=255 / (2**bits - 1))
 
 
 def _read_only(image: Array) -> Array:

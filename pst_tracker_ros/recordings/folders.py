@@ -11,6 +11,7 @@ from statistics import median_low
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..messages.encodings import decode_picture
+from ..messages.scaling import Scaler
 from .events import Frame, Problems, timed_frame
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
@@ -41,8 +42,8 @@ def numbered_series(pictures: list[Path]) -> list[list[Path]]:
 
 
 class PictureFolder:
-    def __init__(self, folder: Path, rate: float, bits: int, problems: Problems) -> None:
-        self.rate, self._bits = rate, bits
+    def __init__(self, folder: Path, rate: float, problems: Problems) -> None:
+        self.rate = rate
         self.files = _sequence(folder, problems)
         self._indices = _indices(self.files)
         self.length = self._indices[-1] + 1
@@ -52,12 +53,13 @@ class PictureFolder:
             problems.once("missing_frames", message)
 
     def frames(self) -> Iterator[Frame]:
+        scaler = Scaler()
         for index, path in zip(self._indices, self.files, strict=True):
-            yield timed_frame(index, index / self.rate, partial(self._load, path))
+            yield timed_frame(index, index / self.rate, scaler.loader(partial(self._load, path)))
 
     def _load(self, path: Path) -> Array:
         try:
-            return decode_picture(path.read_bytes(), self._bits)
+            return decode_picture(path.read_bytes())
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         except InputError as error:

@@ -48,7 +48,7 @@ class TrackJob:
     """The kind of rows to write to standard output, if any."""
 
     def __call__(self, progress: Progress = lambda done, total: None) -> Summary:
-        recording = Recording(self.path, bits=self.config.image_bits, **self.source)
+        recording = Recording(self.path, **self.source)
         if not recording.has_boxes:
             raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")
         with ExitStack() as drafts, ExitStack() as writers, limit_threads(self.config.threads):

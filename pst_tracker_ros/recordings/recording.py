@@ -38,7 +38,6 @@ class Recording:
         detections: Path | None = None,
         boxes: Sequence[Box] = (),
         rate: float | None = None,
-        bits: int = 16,
     ) -> None:
         self.path = _only_recording(Path(path))
         self.name = recording_name(self.path)
@@ -59,12 +58,12 @@ class Recording:
 
             if rate is not None:
                 raise InputError(f"{self.path} is a bag, whose frames have their own stamps; leave out --fps")
-            self._footage = self._bag = reader.Bag(self.path, image_topic, bits, self.problems)
+            self._footage = self._bag = reader.Bag(self.path, image_topic, self.problems)
             self._truth_topic = truth_topic and self._bag.box_topic(truth_topic, "--truth-topic")
         elif topic := image_topic or detection_topic or truth_topic:
             raise InputError(f"{self.path} is not a bag, so it has no topic {topic}")
         else:
-            self._footage = _open_footage(self._found, rate, bits, self.problems)
+            self._footage = _open_footage(self._found, rate, self.problems)
         self.length = self._footage.length
         """The number of frames that the recording claims, if it does."""
 
@@ -175,16 +174,14 @@ def _only_recording(path: Path) -> Path:
     return first
 
 
-def _open_footage(
-    found: Layout, rate: float | None, bits: int, problems: Problems
-) -> VideoFile | PictureFolder:
+def _open_footage(found: Layout, rate: float | None, problems: Problems) -> VideoFile | PictureFolder:
     rate = found.rate if rate is None else rate
     if rate is not None and not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(
             f"the frame rate of {found.footage} must be from {MIN_RATE} to {MAX_RATE}, not {rate:g}"
         )
     if found.footage.is_dir():
-        return PictureFolder(found.footage, rate or DEFAULT_RATE, bits, problems)
+        return PictureFolder(found.footage, rate or DEFAULT_RATE, problems)
     return VideoFile(found.footage, rate, problems)
 
 

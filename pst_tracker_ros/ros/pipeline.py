@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.qos import ReliabilityPolicy
 from vision_msgs.msg import Detection2DArray
@@ -14,6 +14,7 @@ from ..geometry.boxes import Array
 from ..messages.common import stamp_seconds
 from ..messages.detections import detections_stamp, read_detections
 from ..messages.encodings import decode_compressed, decode_image
+from ..messages.scaling import Scaler
 from ..objects import Problem
 from ..tracking.tracker import Tracker
 from .health import Health
@@ -23,14 +24,22 @@ from .parameters import Parameters
 from .subscription import Subscription
 
 
+class _Frame(NamedTuple):
+    message: Any
+    stamp: float
+    load: Callable[[], Array]
+
+
 class Pipeline:
     def __init__(
         self, node: Any, tracker: Tracker, outputs: Outputs, health: Health, parameters: Parameters
     ) -> None:
         self.tracker, self.health = tracker, health
         self._clock, self._outputs = node.get_clock(), outputs
-        self._newest: tuple[Any, float] | None = None
-        """The frame that waits to be tracked, and its stamp."""
+        self._newest: _Frame | None = None
+        """The frame that waits to be tracked."""
+        self._decode = decode_image if tracker.config.transport == "raw" else decode_compressed
+        self._scaler = Scaler()
         self._last_stamp = self._woken = 0.0
 
         def subscribe(
@@ -60,9 +69,9 @@ class Pipeline:
 
     def _track_newest(self) -> None:
         if self._newest is not None:
-            (frame, stamp), self._newest = self._newest, None
+            frame, self._newest = self._newest, None
             with self._costing_only("frames_malformed", self.images):
-                self._track(frame, stamp)
+                self._track(frame)
 
     def _take_waiting_images(self) -> None:
         for message in self.images.waiting():
@@ -75,22 +84,23 @@ class Pipeline:
             self.health.problem(Problem("frames_unstamped", text))
             stamp = self._now()
         self.health.frame(stamp)
+        frame = _Frame(message, stamp, self._scaler.loader(partial(self._decode, message)))
         going_back, self._last_stamp = stamp < self._last_stamp, stamp
         if going_back:
             # The tracker must learn of a loop at once, or it would drop the new pass's boxes with the old.
             self._track_newest()
-            self._newest = message, stamp
+            self._newest = frame
             self._track_newest()
         else:
             self._skip_newest()
-            self._newest = message, stamp
+            self._newest = frame
 
     def _skip_newest(self) -> None:
         if self._newest is not None:
-            frame, stamp = self._newest
+            message, stamp, load = self._newest
             self.health.count("frames_skipped")
             with self._costing_only("frames_malformed", self.images):
-                self.tracker.skip(partial(self._decode, frame), stamp, len(frame.data))
+                self.tracker.skip(load, stamp, len(message.data))
 
     def _take_detections(self, message: Any) -> None:
         self.health.count("detections_received")
@@ -106,24 +116,21 @@ class Pipeline:
             stamp = detections_stamp(message)
             add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
 
-    def _track(self, frame: Any, stamp: float) -> None:
-        image, stale = self._decode(frame), self.tracker.counts["stale_frame"]
+    def _track(self, frame: _Frame) -> None:
+        header, stamp = frame.message.header, frame.stamp
+        image, stale = frame.load(), self.tracker.counts["stale_frame"]
         tracks = self.tracker.update(image, stamp)
         if self.tracker.counts["stale_frame"] > stale:  # the boxes are those of a later frame
             return
         if self.tracker.blindness:  # an empty array would say that the road is clear
             self.health.count("frames_blind")
         else:
-            self._outputs.publish(frame.header, tracks)
+            self._outputs.publish(header, tracks)
         self.health.count("frames_tracked")
         self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
-        if self._outputs.show(frame.header, image, tracks):
+        if self._outputs.show(header, image, tracks):
             self.health.count("frames_drawn")
-
-    def _decode(self, frame: Any) -> Array:
-        config = self.tracker.config
-        return (decode_image if config.transport == "raw" else decode_compressed)(frame, config.image_bits)
 
     def _now(self) -> float:
         return self._clock.now().nanoseconds / 10**9

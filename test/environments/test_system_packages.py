@@ -34,7 +34,8 @@ def test_pip_left_the_systems_numpy_and_opencv_in_place():
 @pytest.mark.parametrize("name", CHANNELS)
 def test_the_decoder_agrees_with_cv_bridge(name, size, big):
     message = noise(f"{name}{8 * size}", CHANNELS[name], size, big)
-    assert_agree(decode_image(message), BRIDGE.imgmsg_to_cv2(message, "mono8" if name == "mono" else "bgr8"))
+    wanted = f"{'mono' if name == 'mono' else 'bgr'}{8 * size}"
+    assert_agree(decode_image(message), BRIDGE.imgmsg_to_cv2(message, wanted))
 
 
 def test_it_agrees_on_yuv():

@@ -50,9 +50,9 @@ def widened(pixels):
 class TestPackedEncodings:
     @pytest.mark.parametrize("order", ["rgb", "bgr", "rgba", "bgra", "mono"])
     def test_every_pixel_comes_back(self, order, bits, padding, big_endian):
-        truth = np.random.default_rng(0).integers(0, 256, (HEIGHT, WIDTH, 4), np.uint8)
+        truth = np.random.default_rng(0).integers(0, 2**bits, (HEIGHT, WIDTH, 4), f"uint{bits}")
         pixels = truth[..., [0] if order == "mono" else ["bgra".index(letter) for letter in order]]
-        sent = message(f"{order}{bits}", widened(pixels) if bits == 16 else pixels, padding, big_endian)
+        sent = message(f"{order}{bits}", pixels, padding, big_endian)
         np.testing.assert_array_equal(
             decode_image(sent), truth[..., 0] if order == "mono" else truth[..., :3]
         )
@@ -60,7 +60,9 @@ class TestPackedEncodings:
     @pytest.mark.parametrize("pattern", ["rggb", "bggr", "gbrg", "grbg"])
     def test_mosaics(self, pattern, bits, padding, big_endian):
         pixels = widened(mosaic(pattern)) if bits == 16 else mosaic(pattern)
-        assert_colour(decode_image(message(f"bayer_{pattern}{bits}", pixels, padding, big_endian)))
+        colour = np.full((HEIGHT, WIDTH, 3), BGR, np.uint8)
+        image = decode_image(message(f"bayer_{pattern}{bits}", pixels, padding, big_endian))
+        np.testing.assert_array_equal(image, widened(colour) if bits == 16 else colour)
 
 
 @pytest.mark.parametrize("padding", [0, 4])
@@ -88,20 +90,12 @@ def test_generic_encodings():
     assert_colour(decode_image(message("8UC3", np.full((HEIGHT, WIDTH, 3), BGR, np.uint8))))
     grey = np.full((HEIGHT, WIDTH), 90, np.uint8)
     np.testing.assert_array_equal(decode_image(message("8UC1", grey)), grey)
-    np.testing.assert_array_equal(decode_image(message("16UC1", widened(grey))), grey)
+    np.testing.assert_array_equal(decode_image(message("16UC1", widened(grey))), widened(grey))
 
 
-@pytest.mark.parametrize("bits", [10, 12])
-def test_fewer_bits_use_the_whole_range_and_saturate(bits):
-    pixels = np.zeros((HEIGHT, WIDTH), np.uint16)
-    pixels[0, :3] = 2 ** (bits - 1), 2**bits - 1, 65535
-    assert decode_image(message("mono16", pixels), bits)[0, :4].tolist() == [128, 255, 255, 0]
-    assert decode_compressed(compressed("mono16; png compressed ", pixels), bits)[0, :4].tolist() == [
-        128,
-        255,
-        255,
-        0,
-    ]
+def test_a_png_keeps_its_sixteen_bits():
+    pixels = np.random.default_rng(0).integers(0, 65536, (HEIGHT, WIDTH), np.uint16)
+    np.testing.assert_array_equal(decode_compressed(compressed("mono16; png compressed ", pixels)), pixels)
 
 
 @pytest.mark.parametrize(

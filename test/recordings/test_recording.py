@@ -1,9 +1,23 @@
 """Folders, videos and data sets."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
-from recording_samples import BOX, camera, picture, shown, write_bag, write_kitti, write_pictures, write_video
+from recording_samples import (
+    BOX,
+    EPOCH,
+    TICK,
+    camera,
+    image_message,
+    picture,
+    shown,
+    write_bag,
+    write_kitti,
+    write_pictures,
+    write_video,
+)
 
 from pst_tracker_ros import Detection, InputError
 from pst_tracker_ros.recordings.events import Boxes
@@ -166,3 +180,21 @@ def test_a_fingerprint_follows_the_files(folder):
 def test_options_that_do_not_fit_are_refused(folder, options, cause):
     with pytest.raises(InputError, match=cause):
         open_recording(folder, **options)
+
+
+@pytest.mark.parametrize("kind", ["folder", "bag"])
+def test_sixteen_bit_frames_are_scaled_as_one_stream(tmp_path, kind):
+    cool = np.tile(np.arange(29_300, 29_940, 10, dtype="<u2"), (48, 1))
+    hot = cool.copy()
+    hot[:16] = 32_000
+    messages = []
+    for index, image in enumerate([cool, hot]):
+        cv2.imwrite(str(tmp_path / f"{index}.png"), image)
+        message = image_message(stamp := EPOCH + index * TICK, picture(index))
+        words = {"encoding": "mono16", "step": 128, "data": image.view(np.uint8).ravel()}
+        messages.append(("/image", stamp, replace(message, **words)))
+    recording = open_recording(tmp_path if kind == "folder" else write_bag(tmp_path / "bag", messages))
+    first, second = (frame.image for frame in recording.frames())
+    assert np.ptp(first) > 200
+    assert cv2.absdiff(first, second)[16:].max() <= 3
+    np.testing.assert_array_equal([frame.image for frame in recording.frames()], [first, second])

@@ -29,6 +29,13 @@ def mosaic(pattern):
     return np.tile(tile, (HEIGHT // 2, WIDTH // 2))
 
 
+def words(rows, gain):
+    """With a black and a white band at the bottom, so that the whole range is in use."""
+    rows = rows.astype(np.uint16)
+    rows[-16:-8], rows[-8:] = 0, 255
+    return rows * np.uint16(gain)
+
+
 EIGHT_BIT = {
     "rgb": flat(RED, GREEN, BLUE),
     "bgr": flat(*ORANGE),
@@ -39,10 +46,10 @@ EIGHT_BIT = {
 }
 ROWS = {
     **{f"{name}8": rows for name, rows in EIGHT_BIT.items()},
-    **{f"{name}16": rows * np.uint16(257) for name, rows in EIGHT_BIT.items()},
+    **{f"{name}16": words(rows, 257) for name, rows in EIGHT_BIT.items()},
     "8UC1": flat(GREEN),
     "8UC3": flat(*ORANGE),
-    "16UC1": flat(GREEN) * np.uint16(257),
+    "16UC1": words(flat(GREEN), 257),
     **dict.fromkeys(["yuv422", "uyvy"], flat(U, Y, V, Y)[:, : 2 * WIDTH]),
     **dict.fromkeys(["yuv422_yuy2", "yuyv"], flat(Y, U, Y, V)[:, : 2 * WIDTH]),
     "nv12": np.vstack([flat(Y), flat(U, V)[: HEIGHT // 2, :WIDTH]]),
@@ -61,7 +68,7 @@ def raw(frame, encoding, rows, padding=0, big=False):
 def colour_seen(rig, frame, message):
     rig.step(frame, message)
     picture = decode_image(rig.pictures[nanoseconds(frame)])
-    assert np.ptp(picture, axis=(0, 1)).max() <= 2
+    assert np.ptp(picture[:-18], axis=(0, 1)).max() <= 2
     return tuple(picture[20, 20].tolist())
 
 
@@ -76,9 +83,10 @@ def test_every_encoding_gives_the_right_colours(start):
 
 @pytest.mark.parametrize("big", [False, True])
 def test_padded_rows_of_twelve_bit_words_in_either_byte_order(start, big):
-    rig, frame = start({"image_bits": 12}), drive()[0]
-    message = raw(frame, "rgb16", EIGHT_BIT["rgb"].astype(np.uint16) * 16, padding=10, big=big)
-    assert colour_seen(rig, frame, message) == pytest.approx(ORANGE, abs=1)
+    rig, frame = start(), drive()[0]
+    message = raw(frame, "rgb16", words(EIGHT_BIT["rgb"], 16), padding=10, big=big)
+    with_headroom = np.divide(ORANGE, 1.2)
+    assert colour_seen(rig, frame, message) == pytest.approx(with_headroom, abs=1)
 
 
 def test_every_compressed_format_gives_the_right_colours(start):

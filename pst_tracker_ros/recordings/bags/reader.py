@@ -13,6 +13,7 @@ from ...geometry.boxes import Array
 from ...messages.common import stamp_nanoseconds
 from ...messages.detections import detections_stamp, read_detections
 from ...messages.encodings import decode_compressed, decode_image
+from ...messages.scaling import Scaler
 from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
 from ..video import DEFAULT_RATE
@@ -23,8 +24,8 @@ from .topics import choose_topic
 
 
 class Bag:
-    def __init__(self, path: Path, image_topic: str | None, bits: int, problems: Problems) -> None:
-        self._path, self._bits, self._problems = path, bits, problems
+    def __init__(self, path: Path, image_topic: str | None, problems: Problems) -> None:
+        self._path, self._problems = path, problems
         self._storage = Storage(path, problems)
         self.files = self._storage.files
         counts = self._storage.counts
@@ -55,12 +56,12 @@ class Bag:
         return (event for event in self.events() if isinstance(event, Frame))
 
     def events(self, detection_topic: str | None = None, targets_topic: str | None = None) -> Iterator[Event]:
-        clock, index = BagClock(), 0
+        clock, scaler, index = BagClock(), Scaler(), 0
         names = [name for name in (self.image_topic, detection_topic, targets_topic) if name]
         for topic, logged, data in self._storage.messages(names):
             arrival = clock.arrive(logged)
             if topic.name == self.image_topic:
-                yield self._frame(topic, data, index, clock, arrival)
+                yield self._frame(topic, data, index, clock, scaler, arrival)
                 index += 1
                 continue
             try:
@@ -74,7 +75,9 @@ class Bag:
             stamp = clock.boxes_stamp(_own_stamp(message), topic.name)
             yield Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned=topic.name == targets_topic)
 
-    def _frame(self, topic: Topic, data: bytes, index: int, clock: BagClock, arrival: float) -> Frame:
+    def _frame(
+        self, topic: Topic, data: bytes, index: int, clock: BagClock, scaler: Scaler, arrival: float
+    ) -> Frame:
         try:
             message = deserialize(topic, inflated(topic, data))
         except InputError as error:
@@ -82,9 +85,9 @@ class Bag:
         else:
             decode = decode_compressed if topic.type == COMPRESSED_IMAGE else decode_image
             own_stamp, frame_id = stamp_nanoseconds(message.header.stamp), message.header.frame_id
-            load = partial(decode, message, self._bits)
+            load = partial(decode, message)
         stamp = clock.frame_stamp(own_stamp)
-        return Frame(index, clock.seconds(stamp), arrival, stamp, load, frame_id, clock.logged)
+        return Frame(index, clock.seconds(stamp), arrival, stamp, scaler.loader(load), frame_id, clock.logged)
 
     def labels(self, truth_topic: str) -> Labels:
         """Each message goes to the frame nearest its stamp, if that is within half a frame."""
