@@ -9,6 +9,12 @@ from .errors import ConfigError
 from .settings import Setting, setting
 
 BACKBONES = ("mobilenetv3", "resnet18")
+REMOVED = {
+    "continue_score": "weak detections count by their scores",
+    "miss_timeout": "a track ends when its score runs out",
+    "image_bits": "a 16-bit image is scaled by the range that it uses",
+}
+"""The settings of earlier releases, and why each is no longer needed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +116,9 @@ class Config:
         """A copy with these settings changed. A misspelt name is an error that suggests the right one."""
         for name in values:
             if name not in SETTINGS:
-                near = get_close_matches(str(name), SETTINGS, n=1)
+                if name in REMOVED:
+                    raise ConfigError(f"the setting '{name}' was removed: {REMOVED[name]}")
+                near = get_close_matches(str(name).lower(), SETTINGS, n=1)
                 hint = f"; did you mean '{near[0]}'?" if near else ""
                 raise ConfigError(f"there is no setting '{name}'{hint}")
         return replace(self, **values)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from textwrap import wrap
 
-from pst_tracker_ros.config import SETTINGS
+from pst_tracker_ros.config import REMOVED, SETTINGS
 from pst_tracker_ros.settings import Setting
 
 NOTICE = "Written from Config by `make settings`."
@@ -21,6 +21,10 @@ The same names serve everywhere:
 
 Times are in seconds. A live setting can be changed while the tracker runs, with `ros2 param set` or
 `Tracker.reconfigure`. The rest are read-only parameters.
+
+In a parameter file, and among the node's parameters, a name that is not a setting is ignored with a warning,
+so old and shared files load. A plainly misspelt setting, such as `thread`, is an error. So is any unknown
+name in `--set` or in Python.
 """
 
 
@@ -47,6 +51,8 @@ def page() -> str:
         f"| `{s.name}` | `{spelt(s)}` | {s.allowed} | {'yes' if s.live else ''} | {s.description} |"
         for s in SETTINGS.values()
     ]
+    lines += ["", "## Removed settings", "", "| Setting | Not needed, because |", "|---|---|"]
+    lines += [f"| `{name}` | {reason} |" for name, reason in REMOVED.items() if name not in SETTINGS]
     return "\n".join([*lines, ""])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..config import SETTINGS
 from ..errors import InputError
-from ..recordings.parameters import load_config
+from ..recordings.parameters import load_config, read_overrides
 from .peers import PEERS, OpenCvPeer
 from .trackers import TrackerUnderTest
 
@@ -24,7 +24,7 @@ def line_up(
         elif name in methods:
             trackers[name] = own.updated({"method": name})
         elif re.match(r"\w+\s*=", other):
-            trackers[other] = load_config(config, [*overrides, *re.split(r"[\s,]+(?=\w+\s*=)", other)])
+            trackers[other] = own.updated(read_overrides(re.split(r"[\s,]+(?=\w+\s*=)", other)))
         elif name.endswith((".yaml", ".yml")):
             trackers[other] = load_config(Path(other), overrides)
         else:

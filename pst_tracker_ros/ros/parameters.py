@@ -11,6 +11,7 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from ..config import SETTINGS, Config
 from ..errors import ConfigError
+from ..parameter_names import own_parameters
 from ..settings import Setting
 
 _ROS_OWN = ("use_sim_time", "start_type_description_service")
@@ -33,14 +34,15 @@ class Parameters:
         given = {name: item.value for name, item in node._parameter_overrides.items()}
         self._qos = {name: value for name, value in given.items() if name.startswith(_QOS)}
         not_ours = {*self._qos, *_ROS_OWN, *filter(node.has_parameter, given)}  # a newer ROS may have more
-        self._values = {name: value for name, value in given.items() if name not in not_ours}
+        others = {name: value for name, value in given.items() if name not in not_ours}
+        self._values = own_parameters(others, node.get_logger().warning)
         self._used_qos: set[str] = set()
         for setting in SETTINGS.values():
             self._declare(node, setting)
         node.add_on_set_parameters_callback(self._set)
 
     def config(self) -> Config:
-        """Raises a ConfigError that names a wrong or unknown parameter."""
+        """Raises a ConfigError that names a wrong or misspelt parameter."""
         for name, value in self._qos.items():
             _check_qos(name, value)
         return Config().updated(self._values)

@@ -49,6 +49,10 @@ def test_set_overrides_the_file(load):
             (),
             "/a/pst_tracker and /b",
         ),
+        ("/**:\n  ros_parameters: {threads: 1}", (), "ros_parameters: threads must be under"),
+        ("/**:\n  ros__parameters: {seed: 1}\n  threads: 1", (), "threads must be under"),
+        ("", ("wheel_radius=1",), "no setting 'wheel_radius'"),
+        ("", ("image_bits=12",), "'image_bits' was removed"),
         ("", ("threads",), "name=value"),
         ("", ("start_score=2",), "'start_score' must be a number from 0 to 1"),
     ],
@@ -56,3 +60,11 @@ def test_set_overrides_the_file(load):
 def test_a_wrong_setting_is_named(load, text, overrides, message):
     with pytest.raises(ConfigError, match=message):
         load(text, *overrides)
+
+
+def test_an_old_or_shared_file_loads_with_warnings(load, caplog):
+    text = "/**:\n  ros__parameters: {threads: 1, image_bits: 12, wheel_radius: 0.4, lidar: {threads: 8}}"
+    assert load(text) == Config(threads=1)
+    removed, foreign = caplog.messages
+    assert "tracker.yaml: the setting 'image_bits' was removed" in removed
+    assert foreign.endswith("'wheel_radius', 'lidar'")

@@ -63,6 +63,15 @@ def test_a_wrong_parameter_fails_configure_and_is_named(start, name, value, word
         start({name: value})
 
 
+def test_old_settings_and_a_vehicles_parameters_get_a_warning(start, capfd):
+    rig = start({"image_bits": 12, "wheel_radius": 0.39})
+    logged = "".join(line for line in capfd.readouterr().err.splitlines() if "WARN" in line)
+    assert "'image_bits' was removed" in logged
+    assert "'wheel_radius'" in logged
+    assert set_parameter(rig, "frozen_timeout", 0).successful
+    assert rig.follow(drive()[:4])[-1]
+
+
 def test_a_managed_node_reports_the_failure_and_can_be_mended(start):
     rig = start({"autostart": False, "start_score": 7.0})
     configure = Transition(id=Transition.TRANSITION_CONFIGURE)
