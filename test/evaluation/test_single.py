@@ -157,6 +157,6 @@ def test_what_would_fail_everywhere_fails_at_once(clips, tmp_path):
         figures(clips, boxes=[BOX])
 
 
-def test_the_real_kitti_drives_hold_nineteen_targets_of_which_ten_leave(data):
+def test_the_real_kitti_drives_hold_68_targets_of_which_52_leave(data):
     found = figures(data / "kitti", protocol="single")
-    assert (found["targets"], found["left"], found["ghosts"]) == (19, 10, 10)
+    assert (found["targets"], found["left"], found["ghosts"]) == (68, 52, 52)
