@@ -1,6 +1,7 @@
 """`pst-tracker play`."""
 
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -58,6 +59,8 @@ def play(
     reuse_large_allocations()
     rules = [f"__ns:=/{namespace.strip('/')}", *(remap or ())]
     arguments = ["--ros-args", *(word for rule in rules for word in ("-r", rule))]
+    # Launch stops it with SIGINT, which is inherited as ignored where a script ran launch with `&`.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ros_session(player_node, arguments) as (node, executor):
         player = Player(node, executor, config.transport, clock=clock)
         if wait:

@@ -1,6 +1,8 @@
 import os
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -108,7 +110,11 @@ class Command:
     def start(self, *arguments):
         line = [sys.executable, "-m", "pst_tracker_ros.cli", "evaluate", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(line, cwd=self.folder, env=self.environment, **pipes)
+        # As in a terminal. A test run that a script started with `&` would hand on an ignored SIGINT.
+        interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        return subprocess.Popen(
+            line, cwd=self.folder, env=self.environment, preexec_fn=interruptible, **pipes
+        )
 
     def finish(self, process):
         try:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import time
@@ -66,7 +67,10 @@ def test_outputs_replace_neither_inputs_nor_other_files(command, clips, tmp_path
 
 def test_an_interrupted_run_goes_on_and_a_bad_recording_stops_no_other(command, clips, tmp_path):
     (tmp_path / "broken.mp4").write_bytes(b"not a video")
-    arguments = "broken.mp4", clips, "--json", "a.json"
+    last = shutil.copytree(clips, tmp_path / "clips") / "clip5/img/000011.jpg"
+    picture = last.rename(tmp_path / "picture")
+    os.mkfifo(last)  # reading it blocks, so the run cannot end before the signal, however late that is
+    arguments = "broken.mp4", "clips", "--json", "a.json"
     process = command.start(*arguments)
     while process.poll() is None and not list(command.cache.glob("*/unfinished/*/*.json")):
         time.sleep(0.005)
@@ -74,6 +78,7 @@ def test_an_interrupted_run_goes_on_and_a_bad_recording_stops_no_other(command, 
     command.finish(process)
     assert not (tmp_path / "a.json").exists()
 
+    picture.replace(last)
     done = command(*arguments, "--jobs", 2)
     assert done.returncode == 1
     assert "going on from an earlier run" in done.stderr

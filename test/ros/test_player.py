@@ -1,5 +1,6 @@
 """`pst-tracker play`, as a process, with a node or a bare subscriber at the other end."""
 
+import signal
 import subprocess
 import sys
 
@@ -65,6 +66,32 @@ def test_it_publishes_every_frame_its_boxes_and_the_clock(attach, tmp_path):
     assert [read_detections(array)[0].box for array in heard["targets"]] == [(5, 6, 20, 30)]
     times = [stamp_nanoseconds(tick.clock) for tick in heard["clock"]]
     assert times == sorted(times)
+
+
+def test_sigint_ends_it_with_0_even_when_a_script_started_it_in_the_background(attach, tmp_path):
+    rig, heard = attach(image="unused"), []
+    rig.node.create_subscription(Image, "camera", heard.append, 10)
+    folder, _ = write_recording(drive()[:2], tmp_path / "drive")
+    command = [
+        *PLAY,
+        folder,
+        "--loop",
+        "--no-clock",
+        "--remap",
+        "image:=camera",
+        "--namespace",
+        rig.node.get_namespace(),
+    ]
+    # What a shell does for `command &`, and what launch then hands on.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ) as process:
+        try:
+            rig.wait(lambda: heard)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(TIMEOUT) == 0
+        finally:
+            process.terminate()
 
 
 def write_foxy_bag(path, frames):
