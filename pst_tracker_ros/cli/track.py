@@ -155,9 +155,12 @@ def _run_many(work: Sequence["TrackJob"], jobs: int, scheduler: str | None) -> N
 
 
 def _report(job: "TrackJob", summary: "Summary") -> None:
+    from ..recordings.blindness import describe
+
     lines = ["{path}: frames {frames}, tracks {tracks}, in {seconds:.2f} s".format(path=job.path, **summary)]
     if not summary["tracks"]:
         lines.append(f"  no detection of the chosen classes reached start_score ({job.config.start_score:g})")
+    lines += [f"  {describe(cause, blindness)}" for cause, blindness in summary["blind"].items()]
     if summary["problems"]:
         lines.append(
             "  problems: " + ", ".join(f"{kind} {count}" for kind, count in summary["problems"].items())

@@ -38,7 +38,7 @@ def load_trackeval() -> ModuleType:
 
 def score_tracks(labels: Labels, output: Output, only_class: str | None) -> tuple[Results, list[Comparison]]:
     """Also returns, for each frame, the boxes that the benchmark's rules left to be compared."""
-    frames = sorted(labels.labelled or range(1 + max(output.frames)))
+    frames = output.scored_frames(labels)
     steps = {frame: step for step, frame in enumerate(frames)}
     prepare = _by_kitti_rules if labels.format == "kitti" else _by_mot_rules
     with tempfile.TemporaryDirectory() as scratch:

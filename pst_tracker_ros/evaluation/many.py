@@ -1,7 +1,7 @@
 """The protocol `many`: a detector's boxes in, tracks out, all targets in one tracker."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..geometry.boxes import Array, clip, overlap
-from ..objects import Track
-from ..recordings.events import Boxes, Event, Frame, Problems
-from ..recordings.labels import Label
+from ..recordings.events import Boxes, Event, Problems
+from ..recordings.labels import Label, Labels
+from ..recordings.replay import Follower, replay
 from .collision import SETTLING, CollisionErrors
 from .scores import Comparison
 from .truth import is_class, nearest_distance
@@ -44,10 +44,18 @@ class Reported(NamedTuple):
 class Output:
     stamps: dict[int, float] = field(default_factory=dict)
     frames: dict[int, Reported] = field(default_factory=dict)
+    stale: set[int] = field(default_factory=set)
+    """Frames that came out of order, and so have no answer to score."""
+
+    def scored_frames(self, labels: Labels) -> list[int]:
+        return sorted(set(labels.labelled or range(1 + max(self.frames))) - self.stale)
 
 
-def collect(replayed: Iterable[tuple[Frame, Sequence[Track]]]) -> Output:
+def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> Output:
     output = Output()
+    replayed = replay(
+        events, tracker, on_problem=problems, on_stale=lambda frame: output.stale.add(frame.index)
+    )
     for frame, tracks in replayed:
         height, width = frame.image.shape[:2]
         boxes = clip(np.array([track.box for track in tracks], float).reshape(-1, 4), (width, height))

@@ -11,6 +11,7 @@ from ..geometry.boxes import Array, centre, clip, overlap
 from ..objects import Box, Detection, Problem
 from ..recordings.events import Frame, Problems
 from ..recordings.recording import Recording
+from ..recordings.replay import stale_frames
 from .collision import SETTLING
 from .scores import OVERLAPS, PIXELS, Comparison, TargetScore
 from .targets import Target
@@ -34,12 +35,14 @@ class Pursuit:
         # The subtraction's rounding error would decide on which frame a timeout falls.
         age = round(frame.stamp - self._first_stamp, 9) if self._first_stamp else frame.stamp
         target = self.target
-        first = frame.index == target.first
+        first, stale = frame.index == target.first, stale_frames(tracker)
         tracks = (
             []
             if image is None
             else tracker.update(image, age, [Detection(target.first_box)] if first else None)
         )
+        if stale_frames(tracker) > stale:  # the boxes are those of a later frame
+            return
         if tracks and image is not None:
             self.reported.add(frame.index)
             box = np.array(target.first_box if first else tracks[0].box, float)

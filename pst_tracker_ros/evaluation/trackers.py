@@ -1,7 +1,7 @@
 """What can be evaluated, and the stopwatch round it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from ..config import Config
@@ -53,6 +53,10 @@ class Timed:
 
     def __init__(self, tracker: Any, stopwatch: Stopwatch) -> None:
         self._tracker, self._stopwatch = tracker, stopwatch
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        return getattr(self._tracker, "counts", {})
 
     def update(
         self, image: Array, stamp: float, detections: Sequence[Detection] | None = None

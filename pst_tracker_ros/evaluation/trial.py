@@ -8,7 +8,7 @@ from ..config import Config
 from ..errors import InputError
 from ..recordings.events import Problems
 from ..recordings.recording import Recording
-from ..recordings.replay import replay
+from ..recordings.replay import schedule
 from ..threads import limit_threads
 from . import many, single
 from .collision import CollisionErrors
@@ -113,9 +113,7 @@ class Trial:
         scored = plan.only_class or ("car" if labels.format == "kitti" else None)
         tracker = Timed(start(self.tracker, problems), stopwatch)
         events = many.of_class(recording.events(), scored, problems)
-        output = many.collect(
-            replay(events, tracker, detect_every=detect_every, delay=plan.delay, on_problem=problems)
-        )
+        output = many.collect(schedule(events, detect_every, plan.delay), tracker, problems)
         results, comparisons = score_tracks(labels, output, scored)
         if not any(len(comparison.truth) for comparison in comparisons):
             problems.once("no_targets", f"its labels have no {scored or 'target'} that counts; see --class")

@@ -13,6 +13,7 @@ from ..config import Config
 from ..errors import InputError
 from ..threads import limit_threads
 from ..tracking.tracker import Tracker
+from .blindness import Blindness, BlindnessLog
 from .events import Problems
 from .layouts import fingerprint
 from .outputs import staged
@@ -29,6 +30,8 @@ class Summary(TypedDict):
     tracks: int
     seconds: float
     problems: dict[str, int]
+    blind: dict[str, Blindness]
+    """By cause."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ class TrackJob:
             recording, tracker, detect_every=self.detect_every, delay=self.delay, on_problem=problems
         )
         frames, ids, started = 0, set[int](), time.perf_counter()
+        blind = BlindnessLog()
         for frame, tracks in steps:
+            blind.add(frame.stamp, tracker.blindness)
             for kind, write in sinks:
                 # As on the node's topics, an empty array must mean a clear road.
                 if kind != "mcap" or not tracker.blindness:
@@ -91,4 +96,5 @@ class TrackJob:
         if not ids and self.source.get("boxes") and problems.messages:
             raise InputError(f"nothing was tracked in {self.path}: {problems.messages[0]}")
         counts = dict(recording.problems.counts + problems.counts)
-        return Summary(frames=frames, tracks=len(ids), seconds=time.perf_counter() - started, problems=counts)
+        seconds = time.perf_counter() - started
+        return Summary(frames=frames, tracks=len(ids), seconds=seconds, problems=counts, blind=blind.causes)

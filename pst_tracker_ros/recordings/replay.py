@@ -24,6 +24,11 @@ class Follower(Protocol):
     def add_targets(self, detections: Sequence[Detection], stamp: float) -> None: ...
 
 
+def stale_frames(tracker: object) -> int:
+    """How often `update` has answered a frame that was out of order with the boxes of a later one."""
+    return getattr(tracker, "counts", {}).get("stale_frame", 0)
+
+
 def schedule(events: Iterable[Event], detect_every: int = 1, delay: float = 0.0) -> Iterator[Event]:
     """The events with a slower detector: only every Nth of its outputs, each `delay` seconds later."""
     if detect_every < 1:
@@ -51,8 +56,12 @@ def replay(
     detect_every: int = 1,
     delay: float = 0.0,
     on_problem: Callable[[Problem], None] | None = None,
+    on_stale: Callable[[Frame], None] = lambda frame: None,
 ) -> Iterator[tuple[Frame, list[Track]]]:
-    """Each frame with its tracks. An unreadable frame is a Problem, and costs only itself."""
+    """Each frame with its tracks. An unreadable frame is a Problem, and costs only itself.
+
+    A frame that came after a later one has no tracks of its own, and goes to `on_stale` instead.
+    """
     report = on_problem or Problems()
     tracked, failure = False, "it has none"
     for frame, arrived in _by_frame(schedule(events, detect_every, delay)):
@@ -64,6 +73,7 @@ def replay(
                 own = [*(own or ()), *boxes.detections]
             else:
                 tracker.add_detections(boxes.detections, boxes.stamp)
+        stale = stale_frames(tracker)
         try:
             tracks = tracker.update(frame.image, frame.stamp, own)
         except InputError as error:
@@ -71,7 +81,10 @@ def replay(
             report(Problem("bad_frame", f"left out the frame at {frame.stamp:.3f} s: {error}"))
             continue
         tracked = True
-        yield frame, tracks
+        if stale_frames(tracker) > stale:
+            on_stale(frame)
+        else:
+            yield frame, tracks
     if not tracked:
         raise InputError(f"no frame of the recording can be used: {failure}")
 

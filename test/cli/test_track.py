@@ -161,11 +161,28 @@ def test_a_bag_keeps_its_headers_and_is_silent_while_blind(run, tmp_path):
         ("/image", EPOCH + n * TICK, image_message(EPOCH + n * TICK, image)) for n, image in enumerate(images)
     ]
     messages.append(("/detections", EPOCH, boxes_message(EPOCH, drive()[0].detections())))
-    run("track", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out.mcap")
+    printed = run("track", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out.mcap")
+    assert re.search(r"blind \(.+\) on 3 frames: 0.30 to 0.50 s", printed.err)
     headers = [message.header for message in bag_messages(tmp_path / "out.mcap", "/tracks")]
     assert [(stamp_nanoseconds(h.stamp), h.frame_id) for h in headers] == [
         (EPOCH + n * TICK, "front") for n in range(3)
     ]
+
+
+def test_a_frame_that_is_out_of_order_is_in_no_output(run, box, tmp_path):
+    messages = [
+        ("/image", EPOCH + arrival * TICK, image_message(EPOCH + n * TICK, drive()[n].image))
+        for arrival, n in enumerate([0, 1, 3, 2, 4])
+    ]
+    outputs = ("--out", tmp_path / "a.csv", "--out", tmp_path / "a.mcap", "--video", tmp_path / "a.mp4")
+    printed = run("track", write_bag(tmp_path / "bag", messages), "--box", box, *outputs)
+    assert "stale_frame 1" in printed.err
+    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert [row["frame"] for row in rows] == ["0", "1", "2", "4"]
+    for topic in ("/tracks", "/kinematics"):
+        stamps = [stamp_nanoseconds(m.header.stamp) for m in bag_messages(tmp_path / "a.mcap", topic)]
+        assert stamps == [EPOCH + n * TICK for n in (0, 1, 3, 4)]
+    assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 4
 
 
 def test_the_nodes_file_is_used_and_set_overrides_it(run, kitti, tmp_path):

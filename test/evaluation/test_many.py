@@ -1,8 +1,11 @@
+from collections import Counter
+
 import cv2
 import pytest
+from recording_samples import EPOCH, TICK, boxes_message, image_message, picture, write_bag
 from rosbags.rosbag2 import Writer
 
-from pst_tracker_ros import Config, Track
+from pst_tracker_ros import Config, Detection, Track
 from pst_tracker_ros.evaluation import Plan, evaluate
 from pst_tracker_ros.messages.detections import detections_message, tracks_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
@@ -148,3 +151,31 @@ def test_a_truth_topic_scores_only_the_frames_that_it_labels(tmp_path, closing):
     assert scores(run(tmp_path / "bag", truth_topic="/truth"))[1] == pytest.approx(
         50
     )  # 1 false box to 2 true
+
+
+class Prompt(Echo):
+    """Knows where the box is at any time, and answers a stale frame as `Tracker` does."""
+
+    def __init__(self):
+        self.counts, self.newest = Counter(), 0.0
+
+    def update(self, image, stamp, detections):
+        self.counts["stale_frame"] += stamp < self.newest
+        self.newest = max(self.newest, stamp)
+        return super().update(image, stamp, [Detection((100 * self.newest, 0, 10, 30))])
+
+
+@pytest.mark.parametrize(("protocol", "figure", "perfect"), [("many", "hota", 100), ("single", "overlap", 1)])
+def test_a_frame_that_is_out_of_order_is_not_scored(tmp_path, protocol, figure, perfect):
+    messages = []
+    for arrival, n in enumerate([0, 1, 3, 2, 4]):
+        stamp, logged = EPOCH + n * TICK, EPOCH + arrival * TICK
+        car = Track(1, (10 * n, 0, 10, 30), "car", 1.0, "tracking", (0, 0), 0, 0, 0)
+        messages += [
+            ("/image", logged, image_message(stamp, picture(n))),
+            ("/detections", logged, boxes_message(stamp, [Detection(car.box)])),
+            ("/truth", logged, tracks_message(make_message, make_header(stamp, "front"), [car])),
+        ]
+    plan = Plan(truth_topic="/truth", protocol=protocol)
+    found = evaluate(write_bag(tmp_path / "bag", messages), {"it": Prompt}, plan).figures("it")
+    assert found[figure] == pytest.approx(perfect)
