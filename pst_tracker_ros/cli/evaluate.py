@@ -39,8 +39,13 @@ def evaluate(
         Path | None, _option("Truth", "FILE", "Rows of frame and metres, for one target.")
     ] = None,
     only_class: Annotated[
-        str | None,
-        _option("Truth", "NAME", "The class to score. Default: car for KITTI, else all.", "--class"),
+        list[str] | None,
+        _option(
+            "Truth",
+            "NAME,...",
+            "The classes to follow, or all. Default: KITTI's road classes, else all.",
+            "--class",
+        ),
     ] = None,
     protocol: Annotated[
         str,
@@ -52,6 +57,7 @@ def evaluate(
     ] = "auto",
     box: options.FirstBoxes = None,
     detections: options.DetectionsFile = None,
+    min_score: options.MinScore = 0.0,
     detect_every: Annotated[
         list[str] | None,
         _option(
@@ -114,6 +120,7 @@ def evaluate(
         delay=detector_delay,
         only_class=only_class,
         detections=detections,
+        min_score=min_score,
         labels=labels,
         distances=distances,
         boxes=options.parse_boxes(box),

@@ -41,6 +41,17 @@ DetectionsFile = Annotated[
         rich_help_panel=_BOXES,
     ),
 ]
+MinScore = Annotated[
+    float,
+    typer.Option(
+        "--min-score",
+        metavar="SCORE",
+        min=0,
+        max=1,
+        help="Drop detections under this score, as the detector's own threshold would.",
+        rich_help_panel=_BOXES,
+    ),
+]
 DetectEvery = Annotated[
     int,
     typer.Option(

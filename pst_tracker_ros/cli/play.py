@@ -21,6 +21,7 @@ def play(
     loop: Annotated[bool, typer.Option("--loop", help="Start again at the end, until stopped.")] = False,
     box: options.FirstBoxes = None,
     detections: options.DetectionsFile = None,
+    min_score: options.MinScore = 0.0,
     detect_every: options.DetectEvery = 1,
     detector_delay: options.DetectorDelay = 0.0,
     image_topic: options.ImageTopic = None,
@@ -52,6 +53,7 @@ def play(
         image_topic=image_topic,
         detection_topic=detection_topic,
         detections=detections,
+        min_score=min_score,
         boxes=options.parse_boxes(box),
         rate=fps,
     )

@@ -51,6 +51,7 @@ def track(
     overwrite: options.Overwrite = False,
     box: options.FirstBoxes = None,
     detections: options.DetectionsFile = None,
+    min_score: options.MinScore = 0.0,
     detect_every: options.DetectEvery = 1,
     detector_delay: options.DetectorDelay = 0.0,
     image_topic: options.ImageTopic = None,
@@ -70,6 +71,7 @@ def track(
     source = {
         "boxes": options.parse_boxes(box),
         "detections": detections,
+        "min_score": min_score,
         "image_topic": image_topic,
         "detection_topic": detection_topic,
         "rate": fps,

@@ -27,7 +27,7 @@ def chart(
     y_label: str,
     *,
     top: float | None = None,
-    ticks: Sequence[int] = (),
+    ticks: Sequence[float] = (),
     wide: bool = False,
 ) -> str:
     """The names of trackers and recordings stay out of it, in the page, where they are plain text."""

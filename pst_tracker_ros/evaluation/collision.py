@@ -26,7 +26,7 @@ class CollisionErrors:
 
     def add(self, distances: Mapping[int, float], estimates: Mapping[int, float]) -> None:
         """One target's true distances and estimated inverse times to collision, by frame."""
-        truth = self._true_rates(distances)
+        truth = self.true_rates(distances)
         steady_frames = round(_STEADY_FOR / self._interval)
         at_rest = []
         for frame, estimate in estimates.items():
@@ -39,7 +39,8 @@ class CollisionErrors:
         if at_rest:
             self.at_rest.append(max(at_rest))
 
-    def _true_rates(self, distances: Mapping[int, float]) -> dict[int, float]:
+    def true_rates(self, distances: Mapping[int, float]) -> dict[int, float]:
+        """One over the true time to collision, by frame."""
         reach = max(round(_HALF_WINDOW / self._interval), 1)
         rates = {}
         for before in distances.keys() & self.stamps.keys():

@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, TrackerError
-from ..geometry.boxes import Array
+from ..errors import TrackerError
 from ..objects import Box
 from ..recordings.labels import Label, Labels
+from .classes import is_class
 from .many import Output, compare
 from .scores import Comparison
-from .truth import is_class
 
 Results = dict[str, dict[str, Any]]
 """TrackEval's fields, under the name of the metric that made them."""
 
+_SUBMITTED_SCORE = 0.5  # a benchmark takes a track as a claim, so only the likely ones are entered
 _KITTI_TYPES = {"car", "van", "pedestrian", "person", "dontcare"}  # the others play no part
 _MOT_CLASSES = {str(number) for number in range(1, 14)}
 
@@ -36,13 +36,15 @@ def load_trackeval() -> ModuleType:
     return trackeval
 
 
-def score_tracks(labels: Labels, output: Output, only_class: str | None) -> tuple[Results, list[Comparison]]:
+def score_tracks(
+    labels: Labels, output: Output, classes: tuple[str, ...]
+) -> tuple[Results, list[Comparison]]:
     """Also returns, for each frame, the boxes that the benchmark's rules left to be compared."""
     frames = output.scored_frames(labels)
     steps = {frame: step for step, frame in enumerate(frames)}
     prepare = _by_kitti_rules if labels.format == "kitti" else _by_mot_rules
     with tempfile.TemporaryDirectory() as scratch:
-        data = prepare(Path(scratch), labels, steps, output, only_class)
+        data = prepare(Path(scratch), labels, steps, output, classes)
     results = {
         name: {key: np.asarray(value).tolist() for key, value in metric.eval_sequence(data).items()}
         for name, metric in _metrics().items()
@@ -70,13 +72,11 @@ def _metrics() -> dict[str, Any]:
 
 
 def _by_kitti_rules(
-    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, only_class: str | None
+    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, classes: tuple[str, ...]
 ) -> dict[str, Any]:
-    scored = next((name for name in ("car", "pedestrian") if is_class(name, only_class)), None)
-    if not scored:
-        raise InputError(f"KITTI's rules score the class car or pedestrian, not {only_class!r}")
+    (scored,) = classes
 
-    def line(step: int, identity: int, kind: str, cut: float, hidden: float, box: Box | Array) -> str:
+    def line(step: int, identity: int, kind: str, cut: float, hidden: float, box: Box) -> str:
         left, top, width, height = box
         return f"{step} {identity} {kind} {cut} {hidden} 0 {left} {top} {left + width} {top + height}\n"
 
@@ -84,7 +84,7 @@ def _by_kitti_rules(
     truth = [
         line(step, n, row.label, row.truncated, row.occluded, row.box) for step, n, row in _truth(rows, steps)
     ]
-    tracks = [line(step, n, scored, 0, 0, box) for step, n, box in _tracks(output, steps)]
+    tracks = [line(step, n, scored, 0, 0, box) for step, n, box in _tracks(output, steps, classes)]
     (folder / "evaluate_tracking.seqmap.training").write_text(f"0 empty 0 {len(steps)}\n")
     data = _prepared("Kitti2DBox", folder, truth, tracks, scored, CLASSES_TO_EVAL=[scored])
     for corners in data["gt_dets"] + data["tracker_dets"]:
@@ -93,18 +93,18 @@ def _by_kitti_rules(
 
 
 def _by_mot_rules(
-    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, only_class: str | None
+    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, classes: tuple[str, ...]
 ) -> dict[str, Any]:
     """MOT17's: a row scored 0 does not count, and a box on it is forgiven if its class is a distractor."""
 
-    def line(step: int, identity: int, box: Box | Array, ignored_class: str | None = None) -> str:
+    def line(step: int, identity: int, box: Box, ignored_class: str | None = None) -> str:
         ending = (
             "1,1" if ignored_class is None else f"0,{ignored_class if ignored_class in _MOT_CLASSES else 1}"
         )
         return f"{step + 1},{identity},{box[0]},{box[1]},{box[2]},{box[3]},{ending}\n"
 
     mot = labels.format == "mot"  # whose classes are numbers, not names
-    rows = [row for row in labels.rows if mot or is_class(row.label, only_class)]
+    rows = [row for row in labels.rows if mot or is_class(row.label, classes)]
     truth = [
         line(step, n, row.box, row.label if mot and row.score == 0 else None)
         for step, n, row in _truth(rows, steps)
@@ -143,9 +143,11 @@ def _truth(rows: Sequence[Label], steps: Mapping[int, int]) -> Iterator[tuple[in
     )
 
 
-def _tracks(output: Output, steps: Mapping[int, int]) -> Iterator[tuple[int, int, Array]]:
+def _tracks(
+    output: Output, steps: Mapping[int, int], classes: Sequence[str] = ()
+) -> Iterator[tuple[int, int, Box]]:
     numbers: dict[int, int] = {}
-    for frame, reported in output.frames.items():
-        if frame in steps:
-            for identity, box in zip(reported.ids, reported.boxes, strict=True):
-                yield steps[frame], numbers.setdefault(identity, len(numbers)), box
+    for frame, tracks in output.tracks.items():
+        for track in tracks:
+            if frame in steps and track.score >= _SUBMITTED_SCORE and is_class(track.label, classes):
+                yield steps[frame], numbers.setdefault(track.id, len(numbers)), track.box

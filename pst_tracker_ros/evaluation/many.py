@@ -1,99 +1,115 @@
 """The protocol `many`: a detector's boxes in, tracks out, all targets in one tracker."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..geometry.boxes import Array, clip, overlap
-from ..recordings.events import Boxes, Event, Problems
+from ..objects import Box, Track
+from ..recordings.events import Boxes, Event, Frame, Problems
 from ..recordings.labels import Label, Labels
 from ..recordings.replay import Follower, replay
+from .classes import ClassChoice, is_class
 from .collision import SETTLING, CollisionErrors
 from .scores import Comparison
-from .truth import is_class, nearest_distance
+from .truth import distances_by_id
 
 
-def of_class(events: Iterable[Event], wanted: str | None, problems: Problems) -> Iterator[Event]:
-    """The benchmarks score one class at a time, so the tracker is given only that one."""
+def of_classes(events: Iterable[Event], choice: ClassChoice, problems: Problems) -> Iterator[Event]:
     seen: set[str] = set()
     for event in events:
         if isinstance(event, Boxes):
             seen.update(box.label for box in event.detections)
-            yield replace(event, detections=[box for box in event.detections if is_class(box.label, wanted)])
+            given = [box for box in event.detections if is_class(box.label, choice.given)]
+            yield replace(event, detections=given)
         else:
             yield event
-    if seen and not any(is_class(label, wanted) for label in seen):
-        found = ", ".join(sorted(seen)[:10])
-        problems.once("wrong_class", f"the class {wanted!r} is scored, but the detections are only {found}")
-
-
-class Reported(NamedTuple):
-    """One frame's tracks."""
-
-    ids: list[int]
-    boxes: Array
-    inverse_ttc: Array
-    """NaN for a track too young to be scored."""
+    if seen and not any(is_class(label, choice.scored) for label in seen):
+        scored, found = ", ".join(choice.scored), ", ".join(sorted(seen)[:10])
+        problems.once("wrong_class", f"the class {scored} is scored, but the detections are only {found}")
 
 
 @dataclass
 class Output:
+    """What a tracker was told and what it answered, by frame."""
+
     stamps: dict[int, float] = field(default_factory=dict)
-    frames: dict[int, Reported] = field(default_factory=dict)
+    sizes: dict[int, tuple[int, int]] = field(default_factory=dict)
+    tracks: dict[int, list[Track]] = field(default_factory=dict)
+    """With their boxes cut to the picture."""
+    detections: dict[int, list[Box]] = field(default_factory=dict)
     stale: set[int] = field(default_factory=set)
     """Frames that came out of order, and so have no answer to score."""
 
     def scored_frames(self, labels: Labels) -> list[int]:
-        return sorted(set(labels.labelled or range(1 + max(self.frames))) - self.stale)
+        return sorted(set(labels.labelled or range(1 + max(self.tracks))) - self.stale)
 
 
 def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> Output:
-    output = Output()
-    replayed = replay(
-        events, tracker, on_problem=problems, on_stale=lambda frame: output.stale.add(frame.index)
-    )
-    for frame, tracks in replayed:
-        height, width = frame.image.shape[:2]
-        boxes = clip(np.array([track.box for track in tracks], float).reshape(-1, 4), (width, height))
-        inside = np.flatnonzero((boxes[:, 2:] > 0).all(1)).tolist()
-        rates = np.array([track.inverse_ttc if track.age >= SETTLING else np.nan for track in tracks])
-        output.stamps[frame.index] = frame.stamp
-        output.frames[frame.index] = Reported([tracks[i].id for i in inside], boxes[inside], rates[inside])
+    output, told = Output(), []
+
+    def noted() -> Iterator[Event]:
+        for event in events:
+            if isinstance(event, Boxes) and event.detections:
+                told.append(event)
+            yield event
+
+    def leave_out(frame: Frame) -> None:
+        output.stale.add(frame.index)
+
+    for frame, tracks in replay(noted(), tracker, on_problem=problems, on_stale=leave_out):
+        size = frame.image.shape[1], frame.image.shape[0]
+        boxes = clip(boxes_of(tracks), size).tolist()
+        output.stamps[frame.index], output.sizes[frame.index] = frame.stamp, size
+        output.tracks[frame.index] = [
+            replace(track, box=tuple(box))
+            for track, box in zip(tracks, boxes, strict=True)
+            if min(box[2:]) > 0
+        ]
+    frames = sorted(output.stamps, key=output.stamps.__getitem__)
+    stamps = np.array([output.stamps[frame] for frame in frames])
+    nearest = np.searchsorted((stamps[:-1] + stamps[1:]) / 2, [event.stamp for event in told])
+    for place, event in zip(nearest, told, strict=True):
+        output.detections.setdefault(frames[place], []).extend(found.box for found in event.detections)
     return output
 
 
 def compare(frame: int, stamp: float, truth: Array, reported: Array) -> Comparison:
     """A frame's error is its count of missed and false boxes."""
-    hits = len(_match(truth, reported))
+    hits = len(match(truth, reported))
     missed, false = len(truth) - hits, len(reported) - hits
     return Comparison(frame, stamp, truth, reported, missed + false, f"{missed} missed, {false} false")
 
 
-def collision_errors(rows: Iterable[Label], output: Output) -> CollisionErrors:
+def collision_errors(rows: Sequence[Label], output: Output) -> CollisionErrors:
     """Of the tracks that lie on a label with depth."""
-    distances: dict[int, dict[int, float]] = defaultdict(dict)
+    distances = distances_by_id(row for row in rows if not row.truncated)
     estimates: dict[int, dict[int, float]] = defaultdict(dict)
     ranged = defaultdict(list)
     for row in rows:
-        if distance := nearest_distance(row):
-            distances[row.id][row.frame] = distance
+        if row.frame in distances.get(row.id, ()):
             ranged[row.frame].append(row)
-    for frame in ranged.keys() & output.frames.keys():
-        reported = output.frames[frame]
-        for label, track in _match(np.array([row.box for row in ranged[frame]]), reported.boxes).items():
-            estimates[ranged[frame][label].id][frame] = float(reported.inverse_ttc[track])
+    for frame in ranged.keys() & output.tracks.keys():
+        tracks = output.tracks[frame]
+        for label, track in match(boxes_of(ranged[frame]), boxes_of(tracks)).items():
+            if tracks[track].age >= SETTLING:
+                estimates[ranged[frame][label].id][frame] = tracks[track].inverse_ttc
     errors = CollisionErrors(output.stamps)
     for identity, series in estimates.items():
         errors.add(distances[identity], series)
     return errors
 
 
-def _match(truth: Array, reported: Array) -> Mapping[int, int]:
+def boxes_of(items: Sequence[Label] | Sequence[Track]) -> Array:
+    return np.array([item.box for item in items], float).reshape(-1, 4)
+
+
+def match(truth: Array, reported: Array, least_overlap: float = 0.5) -> Mapping[int, int]:
+    """One to one, from rows of `truth` to rows of `reported`."""
     overlaps = overlap(truth[:, None], reported[None])
-    overlaps[overlaps < 0.5] = 0
+    overlaps[~(overlaps >= least_overlap)] = 0  # a detector's box may be NaN
     pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
     return {row: column for row, column in pairs if overlaps[row, column]}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry.boxes import Array
 from .hota import combine
 from .scores import OVERLAPS, Score
 
@@ -18,6 +19,8 @@ class Metric:
     higher_is_better: bool | None = None
     """None for a count that is neither good nor bad."""
     highest: float = math.inf
+    two_sided: bool = False
+    """Whether too much of it is a fault as well."""
 
     def text(self, value: float | None) -> str:
         if value is None:
@@ -38,13 +41,38 @@ METRICS = {
     "reported": Metric("reported", "The share of labelled frames on which a box was reported.", 3, True, 1),
     "ghosts": Metric("ghosts", "Targets still reported half a second after they left the picture.", 0, False),
     "left": Metric("left", "Targets that left the picture.", 0),
-    "hota": Metric("HOTA", "Higher-order tracking accuracy, in per cent.", 1, True, 100),
+    "hota": Metric(
+        "HOTA",
+        "Higher-order tracking accuracy, in per cent. Like MOTA and IDF1, of tracks from a score of 0.5.",
+        1,
+        True,
+        100,
+    ),
     "mota": Metric("MOTA", "Multi-object tracking accuracy, in per cent.", 1, True, 100),
     "idf1": Metric("IDF1", "The F1 score of identities, in per cent.", 1, True, 100),
     "id_switches": Metric("id switches", "Times that a labelled object changed its track.", 0, False),
+    "unreported": Metric(
+        "unreported",
+        "Of near objects in plain view, once detected, the share of frames with no track.",
+        3,
+        False,
+        1,
+    ),
+    "phantoms": Metric("phantoms", "The share of all reported tracks that lie on no label.", 3, False, 1),
+    "score_gap": Metric(
+        "score gap", "The mean distance between a score and the share of such tracks on a label.", 3, False, 1
+    ),
     "ttc_error": Metric("TTC error", "Median relative error of a time to collision under 20 s.", 3, False),
     "ttc_error_p90": Metric("TTC p90", "The 90th percentile of that error.", 3, False),
     "ttc_at_rest": Metric("TTC rest", "The largest |inverse_ttc|, in 1/s, at a steady distance.", 3, False),
+    "ttc_within_2std": Metric(
+        "TTC 2std",
+        "The share of inverse_ttc within two of its standard deviations of the truth; 0.95 is right.",
+        3,
+        True,
+        1,
+        two_sided=True,
+    ),
     "ms": Metric(
         "ms", "Mean time in the tracker for a frame; with one target, for a frame and target.", 2, False
     ),
@@ -64,7 +92,7 @@ def figures(scores: Sequence[Score]) -> dict[str, float]:
         found["ttc_error"], found["ttc_error_p90"] = np.percentile(errors, [50, 90]).tolist()
     if at_rest := [rate for score in scores for rate in score["ttc_at_rest"]]:
         found["ttc_at_rest"] = max(at_rest)
-    found |= _one_target(scores) | _many_targets(scores)
+    found |= _one_target(scores) | _many_targets(scores) | _reliability(scores)
     return {name: found[name] for name in METRICS if name in found}
 
 
@@ -77,6 +105,29 @@ def curves(scores: Sequence[Score]) -> dict[str, list[float]]:
         "success": np.mean([target["success"] for target in targets], axis=0).tolist(),
         "precision": np.mean([target["precision"] for target in targets], axis=0).tolist(),
     }
+
+
+def score_bins(scores: Sequence[Score]) -> Array:
+    """A row for each bin of scores that is in use: its tracks, those on a label, and their scores' sum."""
+    parts = [score["reliability"]["score_bins"] for score in scores if score["reliability"]]
+    bins = np.sum(parts, axis=0) if parts else np.zeros((0, 3))
+    return bins[bins[:, 0] > 0]
+
+
+def _reliability(scores: Sequence[Score]) -> dict[str, float]:
+    parts = [score["reliability"] for score in scores if score["reliability"]]
+    found = {}
+    for name, pairs in (
+        ("unreported", [part["unreported"] for part in parts]),
+        ("ttc_within_2std", [part["ttc_within_2std"] for part in parts]),
+    ):
+        if cases := sum(cases for _, cases in pairs):
+            found[name] = sum(hits for hits, _ in pairs) / cases
+    tracks, real, score_sums = score_bins(scores).T
+    if len(tracks):
+        found["phantoms"] = float(1 - real.sum() / tracks.sum())
+        found["score_gap"] = float(np.abs(score_sums - real).sum() / tracks.sum())
+    return found
 
 
 def _one_target(scores: Sequence[Score]) -> dict[str, float]:

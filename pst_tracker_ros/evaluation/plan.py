@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..objects import Box
-from ..recordings.recording import Recording
+from ..recordings.recording import Recording, check_min_score
 
 PROTOCOLS = ("auto", "single", "many")
 
@@ -19,8 +19,10 @@ class Plan:
     detect_every: Sequence[int] = (1,)
     """For `many`: one run for each of these."""
     delay: float = 0.0
-    only_class: str | None = None
-    """Unless this names one: KITTI's cars for `many` and its road users for `single`; elsewhere all."""
+    only_class: str | Sequence[str] | None = None
+    """One class or several, or "all". None: the road classes with KITTI labels, and elsewhere all."""
+    min_score: float = 0.0
+    """Detections with a lower score are dropped."""
     detections: Path | None = None
     labels: Path | None = None
     distances: Path | None = None
@@ -41,6 +43,7 @@ class Plan:
             raise InputError(f"--detect-every takes whole numbers from 1, not {list(self.detect_every)}")
         if not 0 <= self.delay < math.inf:
             raise InputError(f"the detector's delay must be 0 seconds or more, not {self.delay}")
+        check_min_score(self.min_score)
         if self.boxes and (len(self.boxes) > 1 or not self.distances or self.labels or self.truth_topic):
             raise InputError("--box starts the one target of --distances; labels bring their own first boxes")
         detector = self.detections or self.detection_topic
@@ -49,6 +52,12 @@ class Plan:
         if detector and self.protocol == "single":
             raise InputError("--protocol single starts from the labels, and would not use the detections")
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        texts = [self.only_class] if isinstance(self.only_class, str) else self.only_class or ()
+        names = (name.strip().lower() for text in texts for name in text.split(","))
+        return tuple(dict.fromkeys(filter(None, names)))
+
     def open(self, path: Path) -> Recording:
         return Recording(
             path,
@@ -56,6 +65,7 @@ class Plan:
             detection_topic=self.detection_topic,
             truth_topic=self.truth_topic,
             detections=self.detections,
+            min_score=self.min_score,
             rate=self.rate,
         )
 

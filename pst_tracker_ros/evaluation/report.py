@@ -11,7 +11,7 @@ import numpy as np
 from .. import __version__
 from ..config import SETTINGS, Config
 from ..errors import TrackerError
-from .metrics import METRICS, curves
+from .metrics import METRICS, curves, score_bins
 from .peers import OpenCvPeer
 from .results import Evaluation, Row
 from .scores import OVERLAPS, PIXELS
@@ -43,6 +43,7 @@ def render_report(evaluation: Evaluation) -> str:
     return environment.get_template("report.html").render(
         version=__version__,
         delay=evaluation.plan.delay,
+        min_score=evaluation.plan.min_score,
         trackers=[
             (name, COLOURS[place % len(COLOURS)], _changed_settings(tracker))
             for place, (name, tracker) in enumerate(evaluation.trackers.items())
@@ -78,7 +79,7 @@ def _section(evaluation: Evaluation, benchmark: str) -> dict[str, Any]:
         "title": benchmark,
         "totals": grid(totals),
         "runs": grid(runs),
-        "charts": _curve_charts(totals, places) + _rate_chart(totals, places),
+        "charts": _curve_charts(totals, places) + _rate_chart(totals, places) + _score_chart(totals, places),
         "recordings": [_recording(rows, places) for rows in worst_first[:_RECORDINGS_SHOWN]],
         "pictured": len(pictured),
     }
@@ -110,6 +111,18 @@ def _rate_chart(totals: Sequence[Row], places: dict[str, int]) -> list[tuple[str
     rates = sorted({every for pairs in points.values() for every, _ in pairs})
     picture = chart(lines, "every Nth output of the detector", "HOTA (%)", top=100, ticks=rates)
     return [("HOTA against detector rate", picture)]
+
+
+def _score_chart(totals: Sequence[Row], places: dict[str, int]) -> list[tuple[str, str]]:
+    lines = {}
+    for row in totals:
+        tracks, real, scores = score_bins(row.scores).T
+        if len(tracks) and row.detect_every == totals[0].detect_every:
+            lines[places[row.tracker]] = scores / tracks, real / tracks
+    if not lines:
+        return []
+    picture = chart(lines, "score", "share of tracks on a label", top=1, ticks=(0, 0.2, 0.4, 0.6, 0.8, 1))
+    return [("What a score is worth", picture)]
 
 
 def _recording(rows: Sequence[Row], places: dict[str, int]) -> dict[str, Any]:

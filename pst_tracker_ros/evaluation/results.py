@@ -81,6 +81,7 @@ class Evaluation:
         return {
             "version": __version__,
             "detector_delay": self.plan.delay,
+            "min_score": self.plan.min_score,
             "trackers": {
                 name: asdict(tracker) if isinstance(tracker, Config) else None
                 for name, tracker in self.trackers.items()

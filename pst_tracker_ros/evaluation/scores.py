@@ -34,6 +34,15 @@ class Moment(TypedDict):
     """Base64."""
 
 
+class Reliability(TypedDict):
+    """Counts, so that recordings can be pooled. A pair is the cases that hold, and all cases."""
+
+    unreported: list[int]
+    ttc_within_2std: list[int]
+    score_bins: list[list[float]]
+    """For each fifth of the scores: its tracks, those on a label, and the sum of their scores."""
+
+
 class Score(TypedDict):
     benchmark: str
     """Scores are pooled only where this and the protocol are the same."""
@@ -42,6 +51,7 @@ class Score(TypedDict):
     cpu_ms: float
     targets: list[TargetScore]
     trackeval: dict[str, dict[str, Any]]
+    reliability: Reliability | None
     ttc_errors: list[float]
     ttc_at_rest: list[float]
     timeline: list[tuple[float, float]]

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from ..objects import Box
 from ..recordings.labels import Label, Labels
-from .truth import is_class, nearest_distance
+from .classes import KITTI_ROAD_USERS, is_class
+from .truth import KITTI_MIN_HEIGHT, distances_by_id
 
-_ROAD_USERS = {"car", "van", "truck", "pedestrian", "cyclist"}
-_MIN_HEIGHT = 25  # KITTI's own limit for a box that counts
 _MIN_FRAMES = 10
 _GHOST_FRAMES = 5  # half a second of KITTI
 
@@ -27,16 +26,16 @@ class Target:
     """A frame by which it has long left the picture, so that a box there is a ghost."""
 
 
-def find_targets(labels: Labels, only_class: str | None) -> list[Target]:
+def find_targets(labels: Labels, classes: tuple[str, ...]) -> list[Target]:
     kitti = labels.format == "kitti"
     tracks: dict[int, dict[int, Label]] = defaultdict(dict)
     for row in labels.rows:
         if labels.format == "mot":
             wanted = row.score != 0
-        elif kitti and not only_class:
-            wanted = row.label.lower() in _ROAD_USERS
+        elif kitti and not classes:
+            wanted = row.label.lower() in KITTI_ROAD_USERS
         else:
-            wanted = is_class(row.label, only_class)
+            wanted = is_class(row.label, classes) and row.label.lower() != "dontcare"
         if wanted and row.box[2] > 0 and row.box[3] > 0:
             tracks[row.id][row.frame] = row
     if kitti:
@@ -48,7 +47,9 @@ def find_targets(labels: Labels, only_class: str | None) -> list[Target]:
 def _road_user(rows: dict[int, Label]) -> Target | None:
     """From its first whole, clear box until it is mostly out of the picture."""
     clear = [
-        i for i, row in rows.items() if not row.truncated and row.occluded < 2 and row.box[3] >= _MIN_HEIGHT
+        i
+        for i, row in rows.items()
+        if not row.truncated and row.occluded < 2 and row.box[3] >= KITTI_MIN_HEIGHT
     ]
     run = []
     frame = min(clear, default=-1)
@@ -66,5 +67,5 @@ def _road_user(rows: dict[int, Label]) -> Target | None:
 def _target(rows: list[Label], *, score_first: bool) -> Target:
     rows = sorted(rows, key=lambda row: row.frame)
     boxes = {row.frame: row.box for row in rows[0 if score_first else 1 :]}
-    distances = {row.frame: distance for row in rows if (distance := nearest_distance(row))}
+    distances = distances_by_id(row for row in rows if not row.truncated).get(rows[0].id, {})
     return Target(rows[0].id, rows[0].frame, rows[0].box, rows[-1].frame, boxes, distances)

@@ -11,11 +11,13 @@ from ..recordings.recording import Recording
 from ..recordings.replay import schedule
 from ..threads import limit_threads
 from . import many, single
+from .classes import ClassChoice
 from .collision import CollisionErrors
 from .hota import Results, score_tracks
 from .moments import timeline, worst_moments
 from .plan import Plan
-from .scores import Comparison, Score, TargetScore
+from .reliability import measure_reliability
+from .scores import Comparison, Reliability, Score, TargetScore
 from .targets import Target, find_targets
 from .trackers import Stopwatch, Timed, TrackerUnderTest, start
 from .truth import read_distances, read_truth
@@ -35,6 +37,7 @@ class _Outcome:
     collisions: CollisionErrors
     targets: Sequence[TargetScore] = ()
     trackeval: Results | None = None
+    reliability: Reliability | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Trial:
             cpu_ms=stopwatch.cpu_ms,
             targets=list(outcome.targets),
             trackeval=outcome.trackeval or {},
+            reliability=outcome.reliability,
             ttc_errors=outcome.collisions.relative,
             ttc_at_rest=outcome.collisions.at_rest,
             timeline=timeline(outcome.comparisons) if pictured else [],
@@ -81,7 +85,7 @@ class Trial:
             targets, source, clipped = [Target(1, 0, plan.boxes[0], None)], "Distances", False
         else:
             labels = read_truth(recording, plan)
-            targets, source = find_targets(labels, plan.only_class), _LABELS[labels.format]
+            targets, source = find_targets(labels, plan.classes), _LABELS[labels.format]
             clipped = labels.format == "kitti"
         if plan.distances:
             if len(targets) != 1:
@@ -110,12 +114,21 @@ class Trial:
         if not recording.has_boxes:
             raise InputError("it has no detections; give --detections, or --protocol single")
         labels = read_truth(recording, plan)
-        scored = plan.only_class or ("car" if labels.format == "kitti" else None)
+        classes = ClassChoice.for_labels(labels.format, plan.classes)
         tracker = Timed(start(self.tracker, problems), stopwatch)
-        events = many.of_class(recording.events(), scored, problems)
+        events = many.of_classes(recording.events(), classes, problems)
         output = many.collect(schedule(events, detect_every, plan.delay), tracker, problems)
-        results, comparisons = score_tracks(labels, output, scored)
+        if isinstance(self.tracker, Config) and self.tracker.detector_width:
+            output.detections.clear()  # they are not in the labels' pixels
+            problems.once("detector_pixels", "unreported is not measured while detector_width is set")
+        results, comparisons = score_tracks(labels, output, classes.scored)
         if not any(len(comparison.truth) for comparison in comparisons):
-            problems.once("no_targets", f"its labels have no {scored or 'target'} that counts; see --class")
-        benchmark = f"{_LABELS[labels.format]}, many targets" + (f" of the class {scored}" if scored else "")
-        return _Outcome(benchmark, comparisons, many.collision_errors(labels.rows, output), trackeval=results)
+            scored = " or ".join(classes.scored) or "target"
+            problems.once("no_targets", f"its labels have no {scored} that counts; see --class")
+        return _Outcome(
+            f"{_LABELS[labels.format]}, many targets" + (f" of {classes}" if classes.given else ""),
+            comparisons,
+            many.collision_errors(labels.rows, output),
+            trackeval=results,
+            reliability=measure_reliability(labels, output),
+        )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
@@ -10,23 +11,25 @@ from ..recordings.recording import Recording
 from ..recordings.tables import read_rows, row_error
 from .plan import Plan
 
-_SYNONYMS = {"person": "pedestrian"}  # COCO's name and KITTI's
-
-
-def is_class(label: str, wanted: str | None) -> bool:
-    """A box with no class may be anything."""
-    if not label or not wanted:
-        return True
-    label, wanted = label.lower(), wanted.lower()
-    return _SYNONYMS.get(label, label) == _SYNONYMS.get(wanted, wanted)
+KITTI_MIN_HEIGHT = 25  # pixels; KITTI's own limit for a box that counts
 
 
 def nearest_distance(row: Label) -> float | None:
-    """KITTI gives the depth of the centre, but it is the near end that is hit."""
-    if row.depth is None or row.truncated:
+    """KITTI gives the depth of the centre, but it is the nearest corner that is hit."""
+    if row.depth is None:
         return None
-    distance = row.depth - (row.length or 0) / 2 * abs(math.sin(row.rotation_y or 0))
-    return distance if distance > 0 else None
+    turn = row.rotation_y or 0
+    extent = (row.length or 0) * abs(math.sin(turn)) + (row.width or 0) * abs(math.cos(turn))
+    return row.depth - extent / 2
+
+
+def distances_by_id(rows: Iterable[Label]) -> dict[int, dict[int, float]]:
+    """For each object with depth, its distance on each frame on which it is ahead."""
+    distances: dict[int, dict[int, float]] = {}
+    for row in rows:
+        if (distance := nearest_distance(row) or 0) > 0:
+            distances.setdefault(row.id, {})[row.frame] = distance
+    return distances
 
 
 def label_file(recording: Recording, plan: Plan) -> Path | None:

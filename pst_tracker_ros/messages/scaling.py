@@ -42,7 +42,7 @@ class Scaler:
         self._mapping: _Mapping | None = None
         self._arrived = self._measured = 0
         """The numbers of the newest frame, and of the newest that has been decoded."""
-        self._sample = np.zeros(0)
+        self._sample: Array = np.zeros(0)
         self._was_flat = True
 
     def loader(self, decode: Callable[[], Array]) -> Callable[[], Array]:

@@ -30,6 +30,7 @@ class Label(NamedTuple):
     depth: float | None = None
     """Metres ahead of the camera, to the object's centre."""
     length: float | None = None
+    width: float | None = None
     rotation_y: float | None = None
     line: int = 0
 
@@ -161,7 +162,7 @@ def _kitti(row: Row) -> Label:
         line=row.line,
     )
     if rest and rest[5] != _KITTI_UNKNOWN_DEPTH and label.label != "DontCare":
-        return label._replace(depth=rest[5], length=rest[2], rotation_y=rest[6])
+        return label._replace(depth=rest[5], width=rest[1], length=rest[2], rotation_y=rest[6])
     return label
 
 

@@ -1,6 +1,7 @@
 """One reader for every kind of recording."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +27,7 @@ class Recording:
 
     Boxes come from `detections` (a file, or a folder with NAME.txt), from `detection_topic` and from
     `boxes`, which are pinned on the first frame. With none of those they are the recording's own.
+    Detections that score under `min_score` are dropped.
     """
 
     def __init__(
@@ -37,8 +39,11 @@ class Recording:
         truth_topic: str | None = None,
         detections: Path | None = None,
         boxes: Sequence[Box] = (),
+        min_score: float = 0.0,
         rate: float | None = None,
     ) -> None:
+        check_min_score(min_score)
+        self._min_score = min_score
         self.path = _only_recording(Path(path))
         self.name = recording_name(self.path)
         self._found = identify(self.path)
@@ -91,6 +96,8 @@ class Recording:
         events = self._bag.events(*self._box_topics) if self._bag else self.frames()
         if self._detection_file:
             events = self._detection_file.beside(events)
+        if self._min_score:
+            events = _without_weak(events, self._min_score)
         return _with_targets(events, self._first_boxes)
 
     def __iter__(self) -> Iterator[Event]:
@@ -166,6 +173,11 @@ class Recording:
 open_recording = Recording
 
 
+def check_min_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise InputError(f"--min-score must be from 0 to 1, not {min_score:g}")
+
+
 def _only_recording(path: Path) -> Path:
     first, *others = find_recordings(path)
     if others:
@@ -183,6 +195,14 @@ def _open_footage(found: Layout, rate: float | None, problems: Problems) -> Vide
     if found.footage.is_dir():
         return PictureFolder(found.footage, rate or DEFAULT_RATE, problems)
     return VideoFile(found.footage, rate, problems)
+
+
+def _without_weak(events: Iterable[Event], min_score: float) -> Iterator[Event]:
+    for event in events:
+        if isinstance(event, Boxes) and not event.pinned:
+            yield replace(event, detections=[box for box in event.detections if box.score >= min_score])
+        else:
+            yield event
 
 
 def _with_targets(events: Iterable[Event], boxes: list[Box]) -> Iterator[Event]:

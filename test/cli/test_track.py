@@ -193,6 +193,13 @@ def test_the_nodes_file_is_used_and_set_overrides_it(run, kitti, tmp_path):
     assert run("track", kitti, "--config", tmp_path / "node.yaml", "--set", "classes=Car").out
 
 
+def test_min_score_drops_weak_rows_and_no_first_box(run, video, box, tmp_path):
+    (tmp_path / "det.txt").write_text("1,-1,20,20,40,40,0.9\n1,-1,400,20,40,40,0.96\n")
+    printed = run("track", video, "--box", box, "--detections", tmp_path / "det.txt", "--min-score", 0.95)
+    lefts = [float(row.split(",")[2]) for row in printed.out.splitlines() if row.startswith("1,")]
+    assert sorted(lefts) == pytest.approx([drive()[0].objects[0].box[0] + 1, 400], abs=0.01)
+
+
 def test_class_names_stay_text(run, tmp_path):
     found = [Detection(drive()[0].objects[0].box, 1.0, '=SUM(1, "two") x')]
     messages = [

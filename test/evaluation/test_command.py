@@ -31,7 +31,8 @@ def test_one_command_gives_a_table_json_and_a_page_that_stands_alone(command, cl
     shutil.copytree(clips / "clip0", tmp_path / HOSTILE)
     done = command(
         *(drive, HOSTILE, "--compare", "seed=1", "--json", "a.json", "--html", "a.html"),
-        *("--fail-under", "hota@3=50", "--fail-over", "id_switches=0"),
+        *("--fail-under", "hota@3=50", "--fail-over", "id_switches=0", "--fail-over", "phantoms=0.2"),
+        *("--class", "car,person", "--min-score", 0.25),
     )
     assert done.returncode == 0, done.stderr
 
@@ -43,7 +44,15 @@ def test_one_command_gives_a_table_json_and_a_page_that_stands_alone(command, cl
         assert HOSTILE in text
         assert f"{figures['pst', 3]['hota']:.1f}" in text
         assert f"{figures['seed=1', None]['overlap']:.3f}" in text
-    for heading in ("Success", "Precision", "HOTA against detector rate", "Error over time"):
+        assert f"{figures['pst', 3]['score_gap']:.3f}" in text
+    assert "under a score of 0.25" in page.text
+    for heading in (
+        "Success",
+        "Precision",
+        "HOTA against detector rate",
+        "What a score is worth",
+        "Error over time",
+    ):
         assert heading in page.text
     assert {address.split(";")[0] for address in page.addresses} == {"data:image/svg+xml", "data:image/jpeg"}
     assert "script" not in page.tags

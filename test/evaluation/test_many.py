@@ -5,7 +5,7 @@ import pytest
 from recording_samples import EPOCH, TICK, boxes_message, image_message, picture, write_bag
 from rosbags.rosbag2 import Writer
 
-from pst_tracker_ros import Config, Detection, Track
+from pst_tracker_ros import Config, Detection, InputError, Track
 from pst_tracker_ros.evaluation import Plan, evaluate
 from pst_tracker_ros.messages.detections import detections_message, tracks_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
@@ -95,6 +95,29 @@ def test_kitti_scores_one_class_by_its_own_rules(write):
     drive = write.kitti(labels, [(i, -1, box, kind, 0, 20) for i in range(10) for box, kind in seen], 10)
     assert scores(run(drive))[0] == scores(run(drive, only_class="Pedestrian"))[0] == pytest.approx(100)
     assert "car or pedestrian" in run(drive, only_class="tram").failures[0].reason
+
+
+@pytest.mark.parametrize(
+    ("chosen", "phantoms", "title"),
+    [
+        (None, 1 / 2, "every road class; HOTA, MOTA and IDF1 for car"),
+        ("Car", 0, "the class car"),
+        (["bus, car"], 1 / 2, "the classes bus, car; HOTA, MOTA and IDF1 for car"),
+        ("all", 2 / 3, "every class; HOTA, MOTA and IDF1 for car"),
+    ],
+)
+def test_the_tracker_gets_the_chosen_classes_and_hota_scores_one(write, chosen, phantoms, title):
+    seen = [(0, -1, box, kind, 0, 20) for box, kind in [(LEFT, "car"), (MIDDLE, "bus"), (RIGHT, "bench")]]
+    result = run(write.kitti([(0, 1, LEFT, "Car", 0, 20)], seen, 1), only_class=chosen)
+    assert result.benchmarks == [f"KITTI labels, many targets of {title}"]
+    assert [result.figures("it")[name] for name in ("hota", "phantoms")] == pytest.approx([100, phantoms])
+
+
+def test_min_score_drops_weak_detections(write):
+    street = write.mot(standing(LEFT, frames=[0]), [(0, -1, LEFT, 0.25, 1), (0, -1, RIGHT, 0.24, 1)], 1)
+    assert [run(street, min_score=least).figures("it")["phantoms"] for least in (0, 0.25)] == [0.5, 0]
+    with pytest.raises(InputError, match="--min-score must be from 0 to 1"):
+        Plan(min_score=25)
 
 
 def test_detections_of_another_class_are_pointed_out(write):

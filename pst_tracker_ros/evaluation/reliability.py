@@ -1,0 +1,113 @@
+"""What a planner gets from every reported track: who is missing, what is made up, and if the doubts hold."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.boxes import intersection, visible_share
+from ..objects import Track
+from ..recordings.labels import Label, Labels
+from .classes import KITTI_ROAD_USERS
+from .collision import SETTLING, CollisionErrors
+from .many import Output, boxes_of, match
+from .scores import Reliability
+from .truth import KITTI_MIN_HEIGHT, distances_by_id, nearest_distance
+
+_ON_A_LABEL = 0.3  # overlap; a loose box still tells a planner that something is there
+_NEAR = 30.0  # metres
+_TOO_NEAR = 3.0  # metres; here a label's error swamps the true time to collision
+_SCORE_BINS = 5
+
+
+class _Frame(NamedTuple):
+    number: int
+    objects: list[Label]
+    tracks: list[Track]
+    pairs: dict[int, int]
+    """From the place of an object to that of the track on it."""
+    in_view: list[bool]
+    """For each object: whether it is inside the picture and at most partly hidden."""
+    unlabelled: list[Label]
+    """Regions in which a track with no label may be right."""
+
+
+def measure_reliability(labels: Labels, output: Output) -> Reliability:
+    frames, kitti = list(_frames(labels, output)), labels.format == "kitti"
+    return Reliability(
+        unreported=_counted(list(_unreported(frames, output, kitti))),
+        score_bins=_score_bins(frames, KITTI_MIN_HEIGHT if kitti else 0),
+        ttc_within_2std=_counted(list(_within_two_deviations(frames, labels, output))),
+    )
+
+
+def _frames(labels: Labels, output: Output) -> Iterator[_Frame]:
+    def is_object(row: Label) -> bool:
+        return row.score != 0 if labels.format == "mot" else row.label.lower() != "dontcare"
+
+    def is_in_view(row: Label) -> bool:
+        if labels.format == "kitti":
+            return not row.truncated and row.occluded < 2
+        size = output.sizes.get(row.frame)
+        is_inside = min(row.box[2:]) > 0 and (not size or visible_share(np.array(row.box), size) > 0.95)
+        return is_inside and row.visibility >= 0.5
+
+    by_frame = defaultdict(list)
+    for row in labels.rows:
+        by_frame[row.frame].append(row)
+    for index in output.scored_frames(labels):
+        objects, tracks = list(filter(is_object, by_frame[index])), output.tracks.get(index, [])
+        pairs = dict(match(boxes_of(objects), boxes_of(tracks), _ON_A_LABEL))
+        # A cyclist has one label, but a detector rightly finds a rider and a bicycle.
+        unlabelled = [row for row in by_frame[index] if not is_object(row) or row.label.lower() == "cyclist"]
+        yield _Frame(index, objects, tracks, pairs, list(map(is_in_view, objects)), unlabelled)
+
+
+def _unreported(frames: Sequence[_Frame], output: Output, kitti: bool) -> Iterator[bool]:
+    """An object counts from its first detection on, since no tracker can know of it before."""
+    detected: set[int] = set()
+    for frame in frames:
+        detections = np.array(output.detections.get(frame.number, []), float).reshape(-1, 4)
+        detected.update(frame.objects[place].id for place in match(boxes_of(frame.objects), detections))
+        for place, row in enumerate(frame.objects):
+            is_near = (nearest_distance(row) or 0) < _NEAR
+            is_road_user = not kitti or row.label.lower() in KITTI_ROAD_USERS
+            if row.id in detected and frame.in_view[place] and is_near and is_road_user:
+                yield place not in frame.pairs
+
+
+def _score_bins(frames: Sequence[_Frame], min_height: float) -> list[list[float]]:
+    bins = np.zeros((_SCORE_BINS, 3))
+    for frame in frames:
+        boxes, on_labels = boxes_of(frame.tracks), set(frame.pairs.values())
+        covered = intersection(boxes[:, None], boxes_of(frame.unlabelled)[None]).max(axis=1, initial=0)
+        excused = (boxes[:, 3] < min_height) | (covered > boxes[:, 2] * boxes[:, 3] / 2)
+        for place, track in enumerate(frame.tracks):
+            if place in on_labels or not excused[place]:
+                row = min(max(int(track.score * _SCORE_BINS), 0), _SCORE_BINS - 1)
+                bins[row] += 1, place in on_labels, track.score
+    return bins.tolist()
+
+
+def _within_two_deviations(frames: Sequence[_Frame], labels: Labels, output: Output) -> Iterator[bool]:
+    true_rates = CollisionErrors(output.stamps).true_rates
+    truth = {
+        identity: true_rates({frame: metres for frame, metres in distances.items() if metres > _TOO_NEAR})
+        for identity, distances in distances_by_id(labels.rows).items()
+    }
+    for frame in frames:
+        for place, column in frame.pairs.items():
+            track = frame.tracks[column]
+            error = track.inverse_ttc - truth.get(frame.objects[place].id, {}).get(frame.number, math.nan)
+            if (
+                frame.in_view[place]
+                and track.age >= SETTLING
+                and not math.isnan(error + track.inverse_ttc_std)
+            ):
+                yield bool(abs(error) <= 2 * track.inverse_ttc_std)
+
+
+def _counted(cases: Sequence[bool]) -> list[int]:
+    return [sum(cases), len(cases)]
