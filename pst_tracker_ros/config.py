@@ -37,8 +37,9 @@ class Config:
 
     # Detections
     classes: tuple[str, ...] = setting((), "The classes to follow. Empty: all.", live=True)
-    start_score: float = setting(0.7, "A detection this confident starts a track.", 0, 1, live=True)
-    continue_score: float = setting(0.4, "A detection this confident may continue a track.", 0, 1, live=True)
+    start_score: float = setting(
+        0.0, "A detection under this starts no track. 0 suits any detector.", 0, 1, live=True
+    )
     bonnet: float = setting(0.0, "The share of the image's height, from the bottom, that is masked.", 0, 0.9)
     detector_width: int = setting(
         0, "Width of the picture that the boxes refer to. 0: the image's.", 0, 32000
@@ -57,16 +58,7 @@ class Config:
     history_megabytes: int = setting(256, "The most memory that those frames may take.", 1, 65536, live=True)
 
     # A track's life
-    miss_timeout: float = setting(
-        0.1,
-        "How long a well-seen track outlasts the detector's misses, if they are two or more.",
-        0,
-        3600,
-        live=True,
-    )
-    coast_timeout: float = setting(
-        0.8, "An unsure track is reported as coasting for this long.", 0, 60, live=True
-    )
+    coast_timeout: float = setting(0.8, "The longest that a track is reported as coasting.", 0, 60, live=True)
     lost_timeout: float = setting(
         4.0, "A withdrawn track can get its id back for this long.", 0, 3600, live=True
     )

@@ -20,6 +20,10 @@ Network = Callable[[Array], Array]
 """Batch × RGB × height × width, from 0 to 1, to batch × channels × rows × columns."""
 
 
+class BackboneError(Exception):
+    """The network failed on a window, which is no fault of the track that the window was cut for."""
+
+
 def window_side(cells: int) -> int:
     """The window whose first and last pixels lie under the centres of the first and last cells."""
     return STRIDE * (cells - 1) + 1
@@ -38,7 +42,12 @@ class Backbone:
         ]
         pictures = np.stack([plane for window in colour for plane in cv2.split(window)[::-1]])
         side = pictures.shape[-1]
-        maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
+        try:
+            maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
+        except Exception as error:  # the runtimes' errors share no base class
+            raise BackboneError(repr(error)) from error
+        if not np.isfinite(maps).all():
+            raise BackboneError("its features are not finite")
         maps = maps.transpose(0, 2, 3, 1)
         return np.ascontiguousarray(
             maps @ _narrower(maps.shape[-1]) if maps.shape[-1] > MOST_CHANNELS else maps

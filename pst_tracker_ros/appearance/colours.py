@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.boxes import Array
 
-FINENESS = 4  # samples to a cell, here and in the proposer's response
+FINENESS = 4  # samples to a cell, here and in the correlation filter's response
 LEVELS = 16  # of each channel
 INNER = 0.7  # of the box's size: its rim is mostly background
 SURROUNDINGS = 7  # cells by which the ring of background is wider than the box
@@ -26,7 +26,7 @@ def colour_codes(window: Array) -> Array:
     return (levels.reshape(-1, 3).astype(np.float32) @ _BIN_OF_LEVELS).astype(np.intp).reshape(side, side)
 
 
-class Palette:
+class ColourHistogram:
     def __init__(self) -> None:
         self._histograms = np.zeros((2, LEVELS**3), np.float32)
         self._chances: Array = np.zeros(LEVELS**3, np.float32)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 USUAL_SPAN = 0.9  # seconds over which the cues are averaged
 FIRST_USUAL = 0.6
-FIRST_COLOUR_SHARE = 0.9  # of the colour in the very view that the palette learned
+FIRST_COLOUR_SHARE = 0.9  # of the colour in the very view that the histogram learned
 LEAST_USUAL = 0.3
 MOST_SHARE = 1.1  # so that one cue cannot make up for the others
 SHAPE_ALONE = 0.8
@@ -18,22 +18,17 @@ SHAPE_ALONE = 0.8
 
 class Cues(NamedTuple):
     strength: float
-    """The proposer's: near 1 for the target as it has lately looked, and near 0 for background."""
-    likeness: float
-    """The model's: the same for the target as it was vouched for."""
+    """The correlation filter's: near 1 for the target as it has lately looked, and near 0 for background."""
+    similarity: float
+    """The model's: the same for the target as it was detected."""
     colour: float
     """The share of the box that has the target's colours."""
 
-    @property
-    def confidence(self) -> float:
-        """From 0.5, since only a sighting that is believed is asked."""
-        return 0.5 + 0.5 * math.tanh(max(self.strength + 2 * self.likeness - 0.4, 0))
+
+WEIGHTS = Cues(strength=0.47, similarity=0.24, colour=0.29)
 
 
-WEIGHTS = Cues(strength=0.47, likeness=0.24, colour=0.29)
-
-
-class Habit:
+class ScoreBaseline:
     def __init__(self, first_colour: float) -> None:
         self._usual = [FIRST_USUAL, FIRST_USUAL, FIRST_COLOUR_SHARE * first_colour]
 
@@ -43,6 +38,6 @@ class Habit:
         # A shadow or a tunnel changes every colour, so the shape alone is enough.
         return max(sum(map(mul, shares, WEIGHTS)), SHAPE_ALONE * shares[0])
 
-    def get_used_to(self, cues: Cues, seconds: float) -> None:
+    def update(self, cues: Cues, seconds: float) -> None:
         share = 1 - math.exp(-seconds / USUAL_SPAN)
         self._usual = [usual + share * (cue - usual) for cue, usual in zip(cues, self._usual, strict=True)]

@@ -1,14 +1,38 @@
-"""A method is a choice of model and of settings for the one tracker."""
+"""A method is a choice of parts for the one tracker, made once at the start."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from ..config import Config
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
+from ..motion.flow import Flow, follow_box
 from .dlr import learn_subspace
 from .model import Learner, MeanSample
+from .proposals import GaussianProposer, PeakProposer, Proposer
 from .pst import learn_point_to_set
-from .window import CELLS
+from .window import CELLS, View
+
+
+def detected_views(views: list[View], tracked: View, most: int) -> tuple[list[View], View]:
+    """A metric that learned from its own boxes would feed its errors of size back."""
+    return views, views[0]
+
+
+def tracked_views(views: list[View], tracked: View, most: int) -> tuple[list[View], View]:
+    return [views[0], tracked, *views[1:]][:most], tracked
+
+
+def at_prediction(last: Array, predicted: Array) -> Array:
+    return predicted
+
+
+def at_last_box(last: Array, predicted: Array) -> Array:
+    return last
 
 
 @dataclass(frozen=True)
@@ -18,17 +42,24 @@ class Recipe:
     background_samples: int
     views: int
     """How many of the target's latest views the target samples are shared among."""
-    gaussian_candidates: int = 0
-    """If not 0, this many candidates are drawn round the last box in place of the filter's proposals."""
+    remember: Callable[[list[View], View, int], tuple[list[View], View]] = detected_views
+    """Given a well-tracked view: the views to learn the target from, and the one for its background."""
+    proposer: Callable[[View, np.random.Generator], Proposer] = PeakProposer
     cells: int = CELLS
     """Across the search window."""
-    flow: bool = True
-    """Whether flow places the window. It measures the kinematics either way."""
-    wide_search: bool = True
-    relearn: bool = True
-    """Whether a matched detection teaches the model."""
-    self_teaching: float = math.inf
-    """Seconds between lessons from the model's own boxes."""
+    window: Callable[[Array, Array], Array] = at_prediction
+    """Where the search window goes."""
+    flow: Callable[[Picture, Picture, Array, Array], Flow | None] = follow_box
+    match_noise: float = 1.0
+    """Times the filter's usual noise for a match. Near 0, the box is the model's choice alone."""
+    steering_presence: float = 0.5
+    """From this presence, a match that does not confirm a track still moves its box."""
+    wide_searches: int = 2
+    """On one frame."""
+    relearn_seconds: float = 0.4
+    """The least time between model updates from detections."""
+    self_update_seconds: float = math.inf
+    """Between model updates from the track's own boxes."""
 
 
 def recipe_for(config: Config) -> Recipe:
@@ -42,18 +73,27 @@ def recipe_for(config: Config) -> Recipe:
             target_samples=500,
             background_samples=5000,
             views=1,
-            gaussian_candidates=200,
+            proposer=GaussianProposer,
             cells=20,
-            flow=False,
-            wide_search=False,
-            relearn=False,
+            window=at_last_box,
+            match_noise=0.05,
+            steering_presence=-math.inf,
+            wide_searches=0,
+            relearn_seconds=math.inf,
         ),
-        "dlr": Recipe(learn_subspace, target_samples=50, background_samples=48, views=25, self_teaching=0.5),
+        "dlr": Recipe(
+            learn_subspace,
+            target_samples=50,
+            background_samples=48,
+            views=25,
+            remember=tracked_views,
+            self_update_seconds=0.5,
+        ),
     }[config.method]
     if "metric" in config.without:
         recipe = replace(recipe, learner=lambda targets, background, rng: MeanSample.of(targets))
     if "flow" in config.without:
-        recipe = replace(recipe, flow=False)
+        recipe = replace(recipe, flow=lambda before, after, box, expected: None)
     if "relearning" in config.without:
-        recipe = replace(recipe, relearn=False, self_teaching=math.inf)
+        recipe = replace(recipe, relearn_seconds=math.inf, self_update_seconds=math.inf)
     return recipe

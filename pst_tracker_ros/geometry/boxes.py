@@ -41,18 +41,22 @@ def clip(boxes: Array, size: tuple[int, int]) -> Array:
     return np.concatenate([low, high - low], axis=-1)
 
 
-def visible_share(box: Array, size: tuple[int, int]) -> float:
-    left, top, width, height = box.tolist()
-    across = min(left + width, size[0]) - max(left, 0)
-    down = min(top + height, size[1]) - max(top, 0)
-    return max(across, 0) * max(down, 0) / (width * height)
+def visible_share(boxes: Array, size: tuple[int, int]) -> Array:
+    return area(clip(boxes, size)) / area(boxes)
 
 
-def relative(box: Array, frame: Array) -> Array:
-    """`box` in units of the box `frame`, so that it can move and grow with that."""
-    return np.concatenate([(box[:2] - frame[:2]) / frame[2:], box[2:] / frame[2:]])
+def corners(boxes: Array) -> Array:
+    """Left, top, right and bottom."""
+    return np.concatenate([boxes[..., :2], boxes[..., :2] + boxes[..., 2:]], axis=-1)
 
 
-def placed(part: Array, frame: Array) -> Array:
+def relative(boxes: Array, frames: Array) -> Array:
+    """`boxes` in units of the boxes `frames`, so that they can move and grow with those."""
+    sides = frames[..., 2:]
+    return np.concatenate([(boxes[..., :2] - frames[..., :2]) / sides, boxes[..., 2:] / sides], axis=-1)
+
+
+def placed(parts: Array, frames: Array) -> Array:
     """The inverse of `relative`."""
-    return np.concatenate([frame[:2] + part[:2] * frame[2:], part[2:] * frame[2:]])
+    sides = frames[..., 2:]
+    return np.concatenate([frames[..., :2] + parts[..., :2] * sides, parts[..., 2:] * sides], axis=-1)

@@ -1,110 +1,66 @@
-"""Matches detections to targets by position, size, class and learned appearance."""
+"""Matches detections to tracks, by the likelihood ratio of each pair against the box being something new."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import log_expit
 
-from ..appearance.window import Window, target_cells
-from ..geometry.boxes import Array, centre, clip, overlap
-from ..objects import Detection
-from .crew import Crew
-from .history import Frame
-from .target import Target
+from ..estimation.kalman import diagonals
+from ..estimation.measurements import edge_covariance, edge_variances
+from ..geometry.boxes import Array, clip, corners, overlap
+from .scan import SAME_OBJECT, Objects
+from .tracks import boxes_of, is_reported, state_of
 
-LEAST_OVERLAP = 0.25
-LOW_SCORE_OVERLAP = 0.45
-OTHER_CLASS_OVERLAP = 0.7  # detectors waver between such classes as car and truck
-OTHER_CLASS_COST = 0.3
-LOST_COST = 0.35
-REACH = 0.7  # box sizes by which an unsure target may be off
-REACH_GROWTH = 1.0  # and how many more for each second unseen
-SIZE_RATIO = 1.6
-LIKENESS_WEIGHT = 1.0
-NEUTRAL_LIKENESS = 0.35
-RECOGNISED = 0.4
-MOST_DESCRIBED = 6  # detections that go through the backbone for one message
+DEGREES = 4  # of freedom of the Student-t errors, since a partly hidden target's box is far off
+GATE = 2.0  # log-likelihood ratio of a perfect match, where each edge is uncertain by a box's size
+OTHER_CLASS = -4.0  # log-likelihood ratio of a class that the track has never had
+EXISTENCE_WEIGHT = 1.0  # of the logarithm of the chance that the track is real
+LOST = -1.0  # log-likelihood ratio for a track that is not reported
+SIMILARITY_WEIGHT = 8.0  # log-likelihood ratio for each unit of similarity
+NEUTRAL_SIMILARITY = 0.35
+CLOSE_CALL = 4.0  # log-likelihood ratio within which appearance may decide
 
 
-def match(
-    targets: Sequence[Target],
-    detections: Sequence[Detection],
-    frame: Frame,
-    start_score: float,
-    crew: Crew,
-    *,
-    pinned: bool,
-) -> dict[int, Target]:
-    """The target for each detection that has one. Confident detections choose first."""
-    if not targets or not detections:
-        return {}
-    size = frame.picture.size
-    footprints = [target.footprint(frame.stamp) for target in targets]
-    held = clip(np.array([footprint.box for footprint in footprints]), size)[:, None]
-    seen = clip(np.array([detection.box for detection in detections]), size)
-    confident = np.array([detection.score >= start_score for detection in detections])
-    unsure = np.array([not footprint.held for footprint in footprints])[:, None]
-    lost = np.array([target.state == "lost" for target in targets])[:, None]
-    other_class = _other_class(
-        [target.label for target in targets], [detection.label for detection in detections]
-    )
+def associate(
+    tracks: Array, objects: Objects, size: tuple[int, int], similarities: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """The rows of the tracks that were detected, and those of their detections.
 
-    overlaps = overlap(held, seen)
-    least = np.where(other_class, OTHER_CLASS_OVERLAP, np.where(confident, LEAST_OVERLAP, LOW_SCORE_OVERLAP))
-    overlapping = (overlaps >= least) & (confident | ~lost)
-    unseen = np.array([max(frame.stamp - target.held_at, 0) for target in targets])[:, None]
-    offsets = (centre(held) - centre(seen)) / np.sqrt(seen[:, 2:] * seen[:, 2:].mean(1, keepdims=True))
-    nearness = 1 - np.hypot(offsets[..., 0], offsets[..., 1]) / (REACH + REACH_GROWTH * np.minimum(unseen, 2))
-    like_size = np.abs(np.log(np.maximum(held[..., 3], 1e-3) / seen[:, 3])) < np.log(SIZE_RATIO)
-    within_reach = unsure & confident & ~other_class & like_size & (nearness > 0) & ~overlapping
-
-    doubtful = _contested(overlapping) | within_reach | (overlapping & lost)
-    likeness = _likeness(targets, seen, doubtful, frame, crew)
-    alive = np.array([target not in crew.failed for target in targets])[:, None]
-    allowed = overlapping | (within_reach & (likeness > RECOGNISED))
-    worth = 0.5 + overlaps + 0.2 * np.maximum(nearness, 0) + LIKENESS_WEIGHT * (likeness - NEUTRAL_LIKENESS)
-    worth = np.maximum(worth - OTHER_CLASS_COST * other_class - LOST_COST * lost, 0.01) * (allowed & alive)
-
-    if pinned:  # a new target beside a known one is a new target
-        worth *= (overlaps >= OTHER_CLASS_OVERLAP) | (unsure & (likeness > RECOGNISED))
-
-    matches: dict[int, Target] = {}
-    for turn in (confident, ~confident):
-        for row, column in zip(*linear_sum_assignment(worth * turn, maximize=True), strict=True):
-            if turn[column] and worth[row, column] > 0:
-                matches[int(column)] = targets[row]
-                worth[row] = 0
-    return matches
+    `similarities` is given the pairs that position leaves in doubt, and returns NaN for the rest.
+    """
+    if not len(tracks) or not len(objects.boxes):
+        return np.zeros(0, int), np.zeros(0, int)
+    ratios = _position_ratios(tracks, objects, size) + OTHER_CLASS * _other_class(tracks, objects)
+    ratios += (EXISTENCE_WEIGHT * log_expit(tracks["log_odds"]) + LOST * ~is_reported(tracks))[:, None]
+    if objects.pinned:  # a new target beside a known one is a new target
+        beside = overlap(boxes_of(tracks)[:, None], objects.boxes) < SAME_OBJECT
+        ratios[beside & tracks["seen"][:, None]] = -np.inf
+    best = np.maximum(np.minimum(ratios.max(0), ratios.max(1, keepdims=True)), 0)
+    close = ratios > best - CLOSE_CALL
+    contested = (close.sum(0) > 1) | (close.sum(1, keepdims=True) > 1) | ~tracks["seen"][:, None]
+    ratios += SIMILARITY_WEIGHT * np.nan_to_num(similarities(close & contested) - NEUTRAL_SIMILARITY)
+    rows, columns = linear_sum_assignment(np.maximum(ratios, 0), maximize=True)
+    matched = ratios[rows, columns] > 0
+    return rows[matched], columns[matched]
 
 
-def _other_class(first: Sequence[str], second: Sequence[str]) -> Array:
-    codes = {label: code for code, label in enumerate(dict.fromkeys(["", *first, *second]))}
-    rows, columns = (
-        np.array([codes[label] for label in first])[:, None],
-        np.array([codes[label] for label in second]),
-    )
-    return (rows != columns) & (rows > 0) & (columns > 0)
+def _position_ratios(tracks: Array, objects: Objects, size: tuple[int, int]) -> Array:
+    """New boxes are taken to be equally likely at any place and size, counted in their own sizes."""
+    boxes, detected = clip(boxes_of(tracks), size), clip(objects.boxes, size)
+    spread = edge_covariance(state_of(tracks))
+    diagonals(spread)[:] += edge_variances(boxes, np.full(len(boxes), 0.5))
+    misses = corners(detected) - corners(boxes)[:, None]
+    distances = ((misses @ np.linalg.inv(spread)) * misses).sum(-1)
+    volume = np.linalg.slogdet(spread)[1][:, None] / 2 - 2 * np.log(detected[:, 2:].prod(1))
+    ratios = GATE - volume - (DEGREES + 4) / 2 * np.log1p(distances / DEGREES)
+    return np.where(boxes[:, 2:].all(1)[:, None], ratios, -np.inf)
 
 
-def _contested(allowed: Array) -> Array:
-    return allowed & ((allowed.sum(0) > 1) | (allowed.sum(1, keepdims=True) > 1))
-
-
-def _likeness(targets: Sequence[Target], boxes: Array, doubtful: Array, frame: Frame, crew: Crew) -> Array:
-    """How much each detection looks like each target, where position leaves doubt. The largest go first."""
-    likeness = np.full(doubtful.shape, NEUTRAL_LIKENESS)
-    doubtful = (
-        doubtful & np.array([target.look is not None for target in targets])[:, None] & (frame.fault is None)
-    )
-    columns = sorted(np.flatnonzero(doubtful.any(0)), key=lambda column: -boxes[column, 3])
-    windows = {c: Window(boxes[c], target_cells(boxes[c])) for c in columns[:MOST_DESCRIBED]}
-    views = {column: crew.view(frame.picture, window) for column, window in windows.items()}
-
-    def compare(target: Target, row: int) -> None:
-        assert target.look
-        for column, view in views.items():
-            if doubtful[row, column]:
-                likeness[row, column] = target.look.likeness(view)
-
-    crew.each({targets[row]: row for row in np.flatnonzero(doubtful.any(1)).tolist()}, compare)
-    return likeness
+def _other_class(tracks: Array, objects: Objects) -> Array:
+    names = {name: index for index, name in enumerate({name for votes in objects.votes for name in votes})}
+    ours, theirs = np.zeros((len(tracks), len(names) + 1)), np.zeros((len(objects.votes), len(names) + 1))
+    for table, all_votes in ((ours, tracks["votes"]), (theirs, objects.votes)):
+        for row, votes in zip(table, all_votes, strict=True):
+            row[[names.get(name, -1) for name in votes] or slice(None)] = 1  # no class fits any
+    return ours @ theirs.T == 0

@@ -1,178 +1,206 @@
-"""Takes targets from one frame to the next: place a window, search it, and believe the result or coast."""
+"""Takes all tracks from one frame to the next: predict, measure the flow, step, and match the appearance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from ..appearance.look import Sighting
 from ..appearance.recipe import Recipe
-from ..geometry.boxes import Array, around, centre, placed, relative
-from .crew import Crew
-from .flow import Flow
-from .recovery import recover
-from .search import Find, search, window_at
-from .sizing import flow_trust
-from .step import SHORTEST_STEP, Guess, Step, guess
-from .target import WHOLE, Target
+from ..appearance.target import AppearanceModel, Match
+from ..appearance.window import Window
+from ..estimation import existence
+from ..estimation.kalman import Gaussian
+from ..estimation.measurements import with_flow, with_match
+from ..estimation.state import (
+    BOX,
+    CLOSING,
+    INVERSE_TTC,
+    Interval,
+    as_boxes,
+    as_part,
+    predicted,
+    stepped,
+    stepped_mean,
+)
+from ..geometry.boxes import Array, around, centre, visible_share
+from .executor import Executor
+from .frame import Frame
+from .recovery import WideSearch
+from .search import Search, search
+from .tracks import boxes_of, is_reported, patches_of, rows_of, set_state, state_of
 
-# The presence that a sighting needs:
-HINT = 0.5  # to steer a coasting box
+# The presence that a match needs:
 HOLD = 0.58  # to keep a target
-ADAPT = 0.62  # to be learned from
 HOLD_CUT = 0.65  # to keep one that the image's edge cuts
 RESUME = 0.68  # to end coasting
 
-ADAPT_EVERY = 0.12  # seconds, and twice that while the target is unchanged
-UNCHANGED = 0.9  # strength
-SAME_THING = 0.15  # box sizes within which flow and the model have followed the same thing
-FRESH_DETECTION = 0.5  # seconds
-FLOW_SHARE = 0.8
-LEAST_SIDE = 2.0
+CUT = 0.85  # a box with less of itself in the image is cut by the edge
+SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
+LEAST_CUE = 0.1  # under which a match's noise grows no further
+
+MEASUREMENTS = np.dtype(
+    [("id", np.int64), ("flow", float, 8), ("patch", float, 4), ("spread", float, 2), ("seen", bool)],
+    align=True,
+)
+"""What the pixels said of each track on one frame, as `with_flow` and `with_match` take it."""
+
+
+class Followed(NamedTuple):
+    tracks: Array
+    measurements: Array
+    matches: dict[int, Match]
+    """Those that confirmed a track."""
+
+
+def no_measurements(ids: Array) -> Array:
+    measurements = np.zeros(len(ids), MEASUREMENTS)
+    measurements["id"], measurements["spread"], measurements["flow"][:, 6:] = ids, math.inf, math.inf
+    return measurements
 
 
 class Follower:
-    def __init__(self, recipe: Recipe, crew: Crew) -> None:
-        self._recipe, self._crew = recipe, crew
+    def __init__(self, recipe: Recipe, executor: Executor, models: Mapping[int, AppearanceModel]) -> None:
+        self._recipe, self._executor, self._models = recipe, executor, models
+        self._wide_search = WideSearch(executor, models, recipe.wide_searches)
 
-    def advance(self, targets: Sequence[Target], step: Step, *, wide: bool) -> None:
-        recipe, crew = self._recipe, self._crew
-        guesses = crew.each(
-            dict.fromkeys(targets, step), lambda t, _: guess(t, step, moves=recipe.flow or t.look is None)
+    def follow(
+        self,
+        tracks: Array,
+        before: Frame,
+        after: Frame,
+        interval: Interval,
+        known: Array | None,
+        *,
+        widely: bool,
+    ) -> Followed:
+        """`known` has the measurements of an earlier run over this frame. Only other tracks are measured."""
+        measured, due = no_measurements(tracks["id"]), np.full(len(tracks), not after.blank)
+        if not len(tracks):
+            return Followed(tracks, measured, {})
+        if known is not None:
+            rows, found = rows_of(tracks, known["id"])
+            measured[rows], due[rows] = known[found], False
+        prior, moved = predicted(_resting_if_lost(tracks), interval), tracks.copy()
+        # Flow would follow whatever hides a coasting target, but one with no model has nothing else.
+        modelled = np.array([key in self._models for key in tracks["id"].tolist()])
+        flows = due & (tracks["seen"] | ~modelled) & (tracks["existence"] >= existence.FOLLOWED)
+        expected = as_boxes(stepped_mean(prior.mean)[:, BOX])
+        self._measure_flow(measured, flows, boxes_of(tracks), expected, before, after)
+        state = _moved(prior, measured, interval)
+        set_state(moved, state)
+
+        flow = measured["flow"].copy()
+        real = expit(tracks["log_odds"]) >= existence.REPORTED
+        matches = self._match(measured, due, due & modelled & real, tracks, moved, before, after, widely)
+        if not np.array_equal(flow, measured["flow"]):
+            state = _moved(prior, measured, interval)
+        set_state(moved, with_match(state, measured["patch"], measured["spread"] * self._recipe.match_noise))
+        moved["seen"] = measured["seen"]
+        return Followed(moved, measured, matches)
+
+    def coast(self, tracks: Array, interval: Interval) -> Array:
+        tracks = tracks.copy()
+        set_state(tracks, stepped(predicted(_resting_if_lost(tracks), interval), interval.seconds))
+        tracks["seen"] = False
+        return tracks
+
+    def _measure_flow(
+        self, measured: Array, due: Array, boxes: Array, expected: Array, before: Frame, after: Frame
+    ) -> None:
+        rows = np.flatnonzero(due & (not before.blank))
+        jobs = dict(zip(measured["id"][rows].tolist(), rows.tolist(), strict=True))
+        flows = self._executor.each(
+            jobs, lambda _, row: self._recipe.flow(before.picture, after.picture, boxes[row], expected[row])
         )
+        for key, flow in flows.items():
+            if flow:
+                measured["flow"][jobs[key]] = np.concatenate(flow[:4])
+
+    def _match(
+        self,
+        measured: Array,
+        due: Array,
+        sought: Array,
+        last: Array,
+        moved: Array,
+        before: Frame,
+        after: Frame,
+        widely: bool,
+    ) -> dict[int, Match]:
+        """Fills in the appearance's measurements, and keeps flow only where it followed the same thing."""
+        ids, reported, was_seen = last["id"].tolist(), is_reported(last), last["seen"]
+        row_of, patches = dict(zip(ids, range(len(ids)), strict=True)), patches_of(moved)
+        cut = visible_share(boxes_of(moved), after.picture.size) < CUT
+        has_flow = np.isfinite(measured["flow"][:, 6])
+        places = self._recipe.window(patches_of(last), patches)
+        near = np.flatnonzero(sought & (reported | (self._recipe.wide_searches == 0))).tolist()
         windows = {
-            target: window_at(target, guessed.box, recipe.cells)
-            for target, guessed in guesses.items()
-            if target.look and (target.state != "lost" or not (recipe.wide_search or target.dismissed))
+            ids[r]: Window(places[r], self._models[ids[r]].view.span, self._recipe.cells) for r in near
         }
-        glimpses = search(crew, windows, step.after)
-        finds = {t: find for t, find in glimpses.items() if _believes(t, find.sighting, guesses[t])}
-        recovered = recover(crew, guesses, finds, step.after) if wide and recipe.wide_search else {}
+        searches = search(self._executor, self._models, windows, after.picture)
+        needed = np.where(was_seen, np.where(cut, HOLD_CUT, HOLD), RESUME)
+        held = {key: found for key, found in searches.items() if found.match.presence > needed[row_of[key]]}
 
-        def settle(target: Target, guessed: Guess) -> None:
-            if target in recovered:
-                _resume(target, recovered[target], step, strayed=target in finds)
-            elif target in finds:
-                self._follow_model(target, guessed, finds[target], step)
-            elif guessed.flow and (target.look is None or guessed.leaving):
-                _measure(target, guessed.box, guessed.flow, step)
-                _hold(target, guessed.box, 0.5 + 0.4 * guessed.flow.support, step)
-            else:
-                coast(target, step, moves=recipe.flow)
-                glimpse = glimpses.get(target)
-                # With neither flow nor a wide search, the best candidate is all there is to go by.
-                blind_faith = not (recipe.flow or recipe.wide_search)
-                if glimpse and (blind_faith or (glimpse.sighting.presence > HINT and not guessed.cut)):
-                    target.box = around(centre(_corrected(target, glimpse.box)), target.box[2:])
-                    target.leave_footprint(step.after.stamp)
+        # A model cannot know a target by a part of it, but flow can still follow that part.
+        by_flow = due & has_flow
+        for key, found in searches.items():
+            row = row_of[key]
+            by_flow[row] &= cut[row] and key not in held
+            if key in held:
+                _note_match(measured, row, found, sized=not cut[row])
+                measured["seen"][row] = True
+            elif found.match.presence > self._recipe.steering_presence and not cut[row]:
+                _note_match(measured, row, found, sized=False)
+        measured["seen"] |= by_flow
 
-        crew.each(guesses, settle)
+        # While a target goes out by the edge, the best match in reach is its neighbour.
+        missing = np.flatnonzero(sought & ~(cut & reported) & widely)
+        recovered = self._wide_search(moved, missing, held, has_flow | measured["seen"], after)
+        for key, found in recovered.items():
+            if held.pop(key, None):
+                self._models[key].fall_back()
+            _note_match(measured, row_of[key], found, sized=True)
+            measured["seen"][row_of[key]], by_flow[row_of[key]] = True, False
 
-    def _follow_model(self, target: Target, guessed: Guess, find: Find, step: Step) -> None:
-        sighting, flow = find.sighting, guessed.flow
-        pose = sighting.view.pose.copy()
-        if not self._recipe.gaussian_candidates:
-            support = flow.support if flow and self._recipe.flow else 0.0
-            pose[2:] = 0 if guessed.cut else target.sizing.damped(pose[2:], sighting.cues.likeness, support)
-            if target.hits > 1 and step.after.stamp - target.detected_at < FRESH_DETECTION:
-                pose[:2] *= 1 - FLOW_SHARE * support  # flow is finer, and a detector will undo its drift
-        box = _corrected(target, find.window.box_at(pose))
-        if target.state == "tracking":
-            if not _agrees(flow, box):  # too fast for the first try, or it followed something else
-                sizes = box[2:] / guessed.box[2:] * target.box[2:] if flow else box[2:]
-                misplaced = flow is not None or abs(pose[0]) + abs(pose[1]) > SAME_THING
-                flow = step.flow(target.box, box) if misplaced else None
-                flow = flow if _agrees(flow, box) else None
-                if flow and self._recipe.flow:
-                    sizes = sizes + flow_trust(flow, step.exposure_gap) * (flow.box[2:] - sizes)
-                box = around(centre(box), sizes)
-            _measure(target, box, flow, step)
-        elif step.seconds > SHORTEST_STEP:
-            target.motion.looming.coast(step.seconds)
-        _hold(target, box, sighting.cues.confidence, step)
-        _adapt(target, sighting, step)
+        confirmed = np.zeros(len(ids), bool)
+        confirmed[[row_of[key] for key in held]] = True
+        shift = measured["patch"][:, :2] - centre(patches)
+        agrees = has_flow & _is_same_thing(shift, patches)
+        measured["flow"][due & ~by_flow & ~(confirmed & agrees), 6:] = math.inf
+        # It may have moved too fast for the first try.
+        again = confirmed & was_seen & ~_is_same_thing(shift, patches)
+        if again.any():
+            boxes, box = boxes_of(last), boxes_of(moved)
+            self._measure_flow(measured, again, boxes, around(centre(box) + shift, box[:, 2:]), before, after)
+            miss = centre(boxes) + measured["flow"][:, 2:4] - centre(box) - shift
+            measured["flow"][again & ~_is_same_thing(miss, patches), 6:] = math.inf
+        return {key: found.match for key, found in (held | recovered).items()}
 
 
-def stand_still(target: Target, step: Step, *, at_rest: bool) -> None:
-    """The picture is the last one again. `at_rest` takes that for a still world, not a stalled camera."""
-    if target.state == "tracking":
-        target.held_at = step.after.stamp
-        if at_rest and step.seconds > SHORTEST_STEP:
-            target.motion.observe(np.zeros(2), step.seconds, np.zeros(2))
-            target.motion.looming.measure(0.0, 0.0, step.seconds)
-    target.leave_footprint(step.after.stamp)
+def _moved(prior: Gaussian, measured: Array, interval: Interval) -> Gaussian:
+    return stepped(with_flow(prior, measured["flow"], interval.seconds), interval.seconds)
 
 
-def coast(target: Target, step: Step, *, moves: bool = True) -> None:
-    """Nothing was seen: the box keeps its size and moves on, and the model learns nothing."""
-    if target.state == "tracking":
-        target.state, target.last_seen = "coasting", target.box
-    if moves:
-        target.box = target.motion.drift(target.box, step.seconds, step.camera)
-    if step.seconds > SHORTEST_STEP:
-        target.motion.coast(step.seconds, step.camera)
-    target.confidence = 0.45 * math.exp(min(target.held_at - step.after.stamp, 0))
-    target.leave_footprint(step.after.stamp)
+def _is_same_thing(shifts: Array, boxes: Array) -> Array:
+    return (np.abs(shifts) <= SAME_THING * boxes[:, 2:]).all(1)
 
 
-def _believes(target: Target, sighting: Sighting, guessed: Guess) -> bool:
-    return sighting.presence > (RESUME if target.state != "tracking" else HOLD_CUT if guessed.cut else HOLD)
-
-
-def _resume(target: Target, find: Find, step: Step, *, strayed: bool) -> None:
-    """Jump to where the wide search found it. The jump is no motion."""
-    assert target.look
-    if strayed:
-        target.look.fall_back()
-    target.sizing.confirm()
-    target.motion.looming.coast(step.seconds)
-    _hold(
-        target,
-        _corrected(target, around(centre(find.box), find.window.box[2:])),
-        find.sighting.cues.confidence,
-        step,
+def _note_match(measured: Array, row: int, found: Search, *, sized: bool) -> None:
+    strength, similarity, _ = found.match.cues
+    measured["patch"][row] = as_part(found.patch)
+    measured["spread"][row] = (
+        1 / max(strength, LEAST_CUE),
+        1 / max(similarity, LEAST_CUE) if sized else math.inf,
     )
-    _adapt(target, find.sighting, step)
 
 
-def _corrected(target: Target, learned: Array) -> Array:
-    """From the box that the model learned to the box that detections have made of it."""
-    return learned if target.anchor is WHOLE else placed(relative(WHOLE, target.anchor), learned)
-
-
-def _agrees(flow: Flow | None, box: Array) -> bool:
-    if flow is None:
-        return False
-    across, down = ((centre(flow.box) - centre(box)) / box[2:]).tolist()
-    return max(abs(across), abs(down)) <= SAME_THING
-
-
-def _measure(target: Target, box: Array, flow: Flow | None, step: Step) -> None:
-    if step.exposure_gap <= SHORTEST_STEP:
-        return
-    shift = centre(flow.box if flow else box) - centre(target.box)
-    target.motion.observe(shift, step.exposure_gap, step.camera)
-    if flow:
-        target.motion.looming.measure(flow.growth, flow.growth_std, step.exposure_gap)
-    else:
-        target.motion.looming.coast(step.seconds)
-
-
-def _hold(target: Target, box: Array, confidence: float, step: Step) -> None:
-    sides, most = box[2:].tolist(), 4 * max(step.after.picture.size)
-    if min(sides) < LEAST_SIDE or max(sides) > most:
-        box = around(centre(box), box[2:].clip(LEAST_SIDE, most))
-    target.box = target.last_seen = box
-    target.state, target.confidence, target.held_at = "tracking", confidence, step.after.stamp
-    target.leave_footprint(step.after.stamp)
-
-
-def _adapt(target: Target, sighting: Sighting, step: Step) -> None:
-    assert target.look
-    now = step.after.stamp
-    target.look.habit.get_used_to(sighting.cues, step.seconds)
-    # A new proposer has seen one view, so it learns from more of the first frames.
-    every = ADAPT_EVERY * (2 if sighting.cues.strength > UNCHANGED else 1)
-    if sighting.presence > ADAPT and now - target.adapted_at >= min(every, (now - target.born) / 3):
-        target.look.adapt(sighting.view)
-        target.adapted_at = now
+def _resting_if_lost(tracks: Array) -> Gaussian:
+    """A target that is long lost has not hit the camera. Its rate of approach becomes doubt."""
+    state, lost = state_of(tracks), tracks["existence"] < existence.FOLLOWED
+    if lost.any():
+        state = Gaussian(state.mean.copy(), state.covariance.copy())
+        state.covariance[lost, INVERSE_TTC, INVERSE_TTC] += state.mean[lost, INVERSE_TTC] ** 2
+        state.mean[lost, INVERSE_TTC : CLOSING + 1] = 0
+    return state

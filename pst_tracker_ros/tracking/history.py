@@ -1,45 +1,45 @@
-"""Recent frames, kept so that late detections can go to the frame that they came from."""
+"""Recent frames with all that the filter took in on each, so that it can be run again from any of them."""
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from operator import attrgetter
 
-import numpy as np
-
+from ..estimation.state import Interval
 from ..geometry.boxes import Array
-from ..geometry.picture import Picture
-from .camera import camera_shift, exposure_fault, thumbnail
+from .frame import Frame
 
 MOST_FRAMES = 2000
 PYRAMID_SHARE = 4 / 3  # memory of an image with its pyramid
 _stamp_of = attrgetter("stamp")
 
+Update = Callable[[Array], Array]
+"""Changes a table of tracks, which it finds by their ids, and returns it."""
 
-@dataclass(frozen=True, eq=False)
-class Frame:
-    stamp: float
-    picture: Picture
-    small: Array
-    fault: str | None
-    """Black or white."""
-    since: float
-    """The stamp at which this very picture first came."""
-    camera: Array
-    """How far the camera has shifted the picture since the first frame."""
-    repeats: bool = False
 
-    @classmethod
-    def after(cls, previous: "Frame | None", picture: Picture, stamp: float) -> "Frame":
-        small = thumbnail(picture)
-        fault = exposure_fault(small)
-        if previous is None:
-            return cls(stamp, picture, small, fault, stamp, np.zeros(2))
-        if np.array_equal(small, previous.small) and np.array_equal(picture.image, previous.picture.image):
-            return cls(stamp, picture, small, fault, previous.since, previous.camera, repeats=True)
-        shift = 0 if fault or previous.fault else camera_shift(previous.small, small, picture.size)
-        return cls(stamp, picture, small, fault, stamp, previous.camera + shift)
+@dataclass(eq=False)
+class Epoch:
+    """One tracked frame."""
+
+    frame: Frame
+    interval: Interval
+    """From the epoch before."""
+    camera_velocity: Array
+    measurements: Array
+    tracks: Array
+    """After the measurements and the updates."""
+    until: float
+    """The last stamp at which this very picture came."""
+    updates: list[Update] = field(default_factory=list)
+
+    @property
+    def stamp(self) -> float:
+        return self.frame.stamp
+
+    @property
+    def nbytes(self) -> float:
+        return self.frame.picture.image.nbytes * PYRAMID_SHARE + self.tracks.nbytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,55 +50,56 @@ class Skipped:
     decode: Callable[[], Array]
     nbytes: int
 
+    @property
+    def until(self) -> float:
+        return self.stamp
+
 
 class History:
     def __init__(self) -> None:
-        self._entries: list[Frame | Skipped] = []
-        self.nbytes = 0.0
-
-    def __len__(self) -> int:
-        return len(self._entries)
+        self._entries: list[Epoch | Skipped] = []
+        self._sizes: dict[Epoch | Skipped, float] = {}
+        self._nbytes = 0.0
 
     @property
     def oldest(self) -> float:
         return self._entries[0].stamp
 
-    def add(self, entry: Frame | Skipped) -> None:
-        """Of two with one stamp, the later stands, unless it is only skipped."""
-        index = bisect_left(self._entries, entry.stamp, key=_stamp_of)
-        if index < len(self) and self._entries[index].stamp == entry.stamp:
-            if isinstance(entry, Skipped):
-                return
-            self._drop(index)
+    def add(self, entry: Epoch | Skipped) -> None:
+        """A skipped frame does not take the place of another with its stamp."""
+        index = bisect_right(self._entries, entry.stamp, key=_stamp_of)
+        if isinstance(entry, Skipped) and index and entry.stamp <= self._entries[index - 1].until:
+            return
         self._entries.insert(index, entry)
-        self.nbytes += _bytes(entry)
+        self._sizes[entry] = entry.nbytes
+        self._nbytes += entry.nbytes
 
-    def trim(self, now: float, seconds: float, megabytes: int) -> None:
+    def discard(self, entry: Epoch | Skipped) -> None:
+        if entry in self._sizes:
+            self._entries.remove(entry)
+            self._nbytes -= self._sizes.pop(entry)
+
+    def trim(self, present: Epoch | None, seconds: float, megabytes: int) -> None:
         """Drop the oldest frames, but never the present one."""
-        while len(self) > 1 and (
-            self.nbytes > megabytes * 2**20 or len(self) > MOST_FRAMES or self.oldest < now - seconds
-        ):
-            self._drop(1 if self.oldest == now else 0)
+        horizon = (present or self._entries[-1]).until - seconds
+        while len(self._entries) > 1:
+            oldest = self._entries[self._entries[0] is present]
+            too_large = self._nbytes > megabytes * 2**20 or len(self._entries) > MOST_FRAMES
+            if not (too_large or oldest.until < horizon):
+                break
+            self.discard(oldest)
 
-    def nearest(self, stamp: float, latest: float = math.inf) -> Frame | Skipped:
-        index = bisect_left(self._entries, stamp, key=_stamp_of)
+    def nearest(self, stamp: float, latest: float = math.inf) -> tuple[Epoch | Skipped, float]:
+        """The frame for this stamp, and how many seconds away it is."""
+        index = bisect_right(self._entries, stamp, key=_stamp_of)
         near = [entry for entry in self._entries[max(index - 1, 0) : index + 1] if entry.stamp <= latest]
-        return min(near, key=lambda entry: abs(entry.stamp - stamp))
+        distances = {entry: max(entry.stamp - stamp, stamp - entry.until, 0) for entry in near}
+        return min(distances.items(), key=lambda item: item[1])
 
-    def fill_in(self, stamp: float, picture: Picture) -> Frame:
-        """Put a skipped frame's picture in its place."""
-        following = self.tracked_after(stamp)[0]
-        frame = replace(Frame.after(following, picture, stamp), since=stamp, repeats=False)
-        self.add(frame)
-        return frame
-
-    def tracked_after(self, stamp: float) -> list[Frame]:
-        later = self._entries[bisect_right(self._entries, stamp, key=_stamp_of) :]
-        return [entry for entry in later if isinstance(entry, Frame)]
-
-    def _drop(self, index: int) -> None:
-        self.nbytes -= _bytes(self._entries.pop(index))
-
-
-def _bytes(entry: Frame | Skipped) -> float:
-    return entry.nbytes if isinstance(entry, Skipped) else entry.picture.image.nbytes * PYRAMID_SHARE
+    def around(self, entry: Epoch | Skipped) -> tuple[Epoch | None, list[Epoch]]:
+        """The last epoch before this entry, and all those after it."""
+        index = self._entries.index(entry)
+        earlier = (other for other in reversed(self._entries[:index]) if isinstance(other, Epoch))
+        return next(earlier, None), [
+            other for other in self._entries[index + 1 :] if isinstance(other, Epoch)
+        ]

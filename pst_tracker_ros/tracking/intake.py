@@ -17,15 +17,19 @@ from ..objects import Detection, Report
 LEAST_SIDE = 1.0  # pixels of a box that must lie in the image
 LARGEST_BOX = 8  # times the image's longer side
 MOST_MASKED = 0.75  # a box with more of itself on the bonnet is the bonnet, or a reflection in it
+UNKNOWN_SCORE = 0.5
+SCORE_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True)
-class Batch:
+class Message:
     """The detections of one message."""
 
     detections: list[Detection]
     stamp: float
     pinned: bool
+    refusal: str | None = None
+    """Why a box of it was refused, if one was."""
 
 
 def checked_stamp(stamp: Any) -> float:
@@ -60,23 +64,26 @@ def checked_image(image: Any) -> Array:
     return np.array(image, order="C") if image.flags.writeable else np.ascontiguousarray(image)
 
 
-def checked_batch(
-    detections: Iterable[Detection], stamp: float, pinned: bool, report: Report
-) -> Batch | None:
+def checked_message(detections: Iterable[Detection], stamp: float, pinned: bool, report: Report) -> Message:
     if not isinstance(detections, Iterable):
         raise InputError(f"the detections must be a list of Detection, not {type(detections).__name__}")
     given = list(islice(detections, MAX_DETECTIONS + 1))
     if len(given) > MAX_DETECTIONS:
-        report("too_many_detections", f"more than {MAX_DETECTIONS} detections at {stamp:.3f} s; none is used")
-        return None
-    good = []
+        refusal = f"more than {MAX_DETECTIONS} detections at {stamp:.3f} s; none is used"
+        report("too_many_detections", refusal)
+        return Message([], stamp, pinned, refusal)
+    good, refusal = [], None
     for detection in given:
         try:
             good.append(_checked_detection(detection))
         except InputError as error:
-            report("bad_box", f"a detection at {stamp:.3f} s is not used: {error}")
-    # A message with nothing but bad boxes does not say that the road is clear.
-    return Batch(good, stamp, pinned) if good or not given else None
+            report("bad_box", refusal := f"a detection at {stamp:.3f} s is not used: {error}")
+    for index, detection in enumerate(good):
+        if not 0 <= detection.score <= 1 + SCORE_ROUNDING:
+            good[index] = replace(detection, score=UNKNOWN_SCORE)
+            text = f"the score {detection.score:g} at {stamp:.3f} s is outside 0 to 1, and counts as {UNKNOWN_SCORE}"
+            report("score_range", f"{text}. If the detector gives per cent, divide its scores by 100")
+    return Message(good, stamp, pinned, refusal)
 
 
 def _checked_detection(detection: Detection) -> Detection:
@@ -92,7 +99,7 @@ def _checked_detection(detection: Detection) -> Detection:
         raise InputError(f"its box {box} is empty: left, top, width and height are in pixels")
     if not math.isfinite(score):
         raise InputError(f"its score {score} is not finite")
-    return Detection(box, min(max(score, 0.0), 1.0), "" if detection.label is None else str(detection.label))
+    return Detection(box, score, "" if detection.label is None else str(detection.label))
 
 
 def masked_size(size: tuple[int, int], config: Config) -> tuple[int, int]:
@@ -100,41 +107,42 @@ def masked_size(size: tuple[int, int], config: Config) -> tuple[int, int]:
     return size[0], max(round(size[1] * (1 - config.bonnet)), 1)
 
 
-def in_image(batch: Batch, size: tuple[int, int], config: Config, report: Report) -> list[Detection] | None:
-    """The detections to act on, in the image's pixels. None if not one of them fits the image."""
-    kept, misfits = [], 0
-    for detection in batch.detections:
-        box = (
-            np.array(detection.box) if batch.pinned else _from_detector(np.array(detection.box), size, config)
-        )
-        inside = clip(box, size)
-        if inside[2:].min() < LEAST_SIDE or box[2:].max() > LARGEST_BOX * max(size):
-            misfits += 1
-            where = f"at {batch.stamp:.3f} s lies outside the {size[0]} × {size[1]} image"
+def in_image(message: Message, size: tuple[int, int], config: Config, report: Report) -> Message:
+    """With the boxes in the image's pixels, and without those that are off it or on the bonnet."""
+    given = np.array([detection.box for detection in message.detections]).reshape(-1, 4)
+    boxes = given if message.pinned else _from_detector(given, size, config)
+    with np.errstate(over="ignore"):
+        inside, shown = clip(boxes, size), clip(boxes, masked_size(size, config))
+    misfits = (inside[:, 2:].min(1) < LEAST_SIDE) | (boxes[:, 2:].max(1) > LARGEST_BOX * max(size))
+    masked = shown[:, 3] < LEAST_SIDE if message.pinned else area(shown) <= (1 - MOST_MASKED) * area(inside)
+    kept, refusal = [], message.refusal
+    for detection, box, misfit, hidden in zip(
+        message.detections, boxes.tolist(), misfits, masked, strict=True
+    ):
+        if misfit:
+            where = f"at {message.stamp:.3f} s lies outside the {size[0]} × {size[1]} image"
             hint = ". If the detector counts pixels of its own, set detector_width and detector_height"
-            report("outside_image", f"the box {detection.box} {where}{'' if batch.pinned else hint}")
-            continue
-        shown = clip(box, masked_size(size, config))
-        if batch.pinned and shown[3] < LEAST_SIDE:
+            report(
+                "outside_image", refusal := f"the box {detection.box} {where}{'' if message.pinned else hint}"
+            )
+        elif not hidden:
+            kept.append(Detection(tuple(box), detection.score, detection.label))
+        elif message.pinned:
             report("outside_image", f"the target {detection.box} lies under the mask of the setting 'bonnet'")
-        elif batch.pinned or (
-            _is_wanted(detection, config) and area(shown) > (1 - MOST_MASKED) * area(inside)
-        ):
-            kept.append(replace(detection, box=tuple(box.tolist())))
-    return None if misfits and misfits == len(batch.detections) else kept
+    return replace(message, detections=kept, refusal=refusal)
 
 
-def _is_wanted(detection: Detection, config: Config) -> bool:
-    confident = detection.score >= min(config.continue_score, config.start_score)
-    return confident and (not config.classes or detection.label in config.classes)
+def of_classes(detections: list[Detection], classes: tuple[str, ...]) -> list[Detection]:
+    wanted = {name.strip().casefold() for name in classes}
+    return [one for one in detections if not wanted or one.label.strip().casefold() in wanted]
 
 
-def _from_detector(box: Array, size: tuple[int, int], config: Config) -> Array:
+def _from_detector(boxes: Array, size: tuple[int, int], config: Config) -> Array:
     if not config.detector_width:
-        return box
+        return boxes
     own = np.array([config.detector_width, config.detector_height])
     scale = size / own
     if config.detector_letterbox:
         scale[:] = scale.max()
     bars = (own - size / scale) / 2
-    return np.concatenate([(box[:2] - bars) * scale, box[2:] * scale])
+    return np.concatenate([(boxes[:, :2] - bars) * scale, boxes[:, 2:] * scale], axis=1)

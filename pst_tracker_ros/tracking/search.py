@@ -3,48 +3,43 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..appearance.look import Candidates, Sighting
+from ..appearance.target import AppearanceModel, Candidates, Match
 from ..appearance.window import View, Window
-from ..geometry.boxes import Array, placed
-from .crew import Crew
-from .history import Frame
-from .target import Target
+from ..geometry.boxes import Array
+from ..geometry.picture import Picture
+from .executor import Executor
 
 
 @dataclass(frozen=True)
-class Find:
+class Search:
+    """A window, and the best match in it."""
+
     window: Window
-    sighting: Sighting
+    match: Match
 
     @property
-    def box(self) -> Array:
-        """The model's own box, which a detector's corrections have not moved."""
-        return self.window.box_at(self.sighting.view.pose)
+    def patch(self) -> Array:
+        return self.window.box_at(self.match.view.pose)
 
 
-def window_at(target: Target, box: Array, cells: int) -> Window:
-    assert target.look
-    return Window(placed(target.anchor, box), target.look.view.span, cells)
+def search(
+    executor: Executor, models: Mapping[int, AppearanceModel], windows: Mapping[int, Window], picture: Picture
+) -> dict[int, Search]:
+    def propose(identity: int, view: View) -> Candidates:
+        return models[identity].propose(view)
 
+    def choose(identity: int, candidates: Candidates, distances: Array) -> Search:
+        return Search(windows[identity], models[identity].choose(candidates, distances))
 
-def search(crew: Crew, windows: Mapping[Target, Window], frame: Frame) -> dict[Target, Find]:
-    looks = {target: target.look for target in windows if target.look}
+    def find(identity: int, view: View) -> Search:
+        candidates = propose(identity, view)
+        return choose(identity, candidates, models[identity].metric.distances(candidates.features))
 
-    def propose(target: Target, view: View) -> Candidates:
-        return looks[target].propose(view)
-
-    def choose(target: Target, candidates: Candidates, distances: Array) -> Find:
-        return Find(windows[target], looks[target].choose(candidates, distances))
-
-    def find(target: Target, view: View) -> Find:
-        candidates = propose(target, view)
-        return choose(target, candidates, looks[target].model.distances(candidates.features))
-
-    if crew.score_together is None:
-        return crew.look(frame.picture, windows, find)
-    proposed = crew.look(frame.picture, windows, propose)
+    if executor.score_together is None:
+        return executor.look(picture, windows, find)
+    proposed = executor.look(picture, windows, propose)
     if not proposed:
         return {}
-    scored = crew.score_together([looks[t].model for t in proposed], [c.features for c in proposed.values()])
-    distances = dict(zip(proposed, scored, strict=True))
-    return crew.each(proposed, lambda target, candidates: choose(target, candidates, distances[target]))
+    metrics, features = [models[key].metric for key in proposed], [one.features for one in proposed.values()]
+    distances = dict(zip(proposed, executor.score_together(metrics, features), strict=True))
+    return executor.each(proposed, lambda key, candidates: choose(key, candidates, distances[key]))

@@ -1,8 +1,7 @@
 """How a box moved between two pictures, from sparse optical flow."""
 
-import math
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,6 +18,7 @@ PATCH = 9
 LEVELS = 2
 AGREEMENT = 1.2  # window pixels within which a point moves with the rest
 FEWEST_POINTS = 6
+LEAST_SUPPORT = 0.3  # the share of points that must move together
 RIGIDITY = 50.0  # holds the fit to a plain change of scale wherever the points lie along one line
 SENSOR_NOISE = 3.0  # grey levels
 LEAST_VARIANCE = 1e-4  # of a point's place, in square window pixels
@@ -27,13 +27,14 @@ SHARPEST = 20.0  # contrast over mismatch, past which a point's place is known n
 OUTLIER = 2.0  # square window pixels
 
 
-@dataclass(frozen=True)
-class Flow:
-    box: Array
-    """The box in the later picture."""
-    growth: float
-    """The logarithm of the change of scale."""
-    growth_std: float
+class Flow(NamedTuple):
+    """How the pixels round one point moved. Each pair is across and down."""
+
+    point: Array
+    shift: Array
+    stretch: Array
+    """Its logarithm."""
+    stretch_std: Array
     support: float
     """The share of points that moved together."""
 
@@ -88,12 +89,13 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     if fit is None:
         return None
     stretch, shift, variances, agreeing = fit
-    if not all(1 / MOST_STRETCH < factor < MOST_STRETCH for factor in stretch.tolist()):
+    support = agreeing / len(starts)
+    if support < LEAST_SUPPORT or not all(
+        1 / MOST_STRETCH < side < MOST_STRETCH for side in stretch.tolist()
+    ):
         return None
-    scale = stretch * zoom
-    corner = later_middle + shift * later_step + (box[:2] - middle) * scale
-    growth, growth_std = _growth(np.log(scale).tolist(), variances.tolist())
-    return Flow(np.concatenate([corner, box[2:] * scale]), growth, growth_std, agreeing / len(starts))
+    travel = later_middle + shift * later_step - middle
+    return Flow(middle, travel, np.log(stretch * zoom), np.sqrt(variances), support)
 
 
 def _contrast(window: Array, points: Array) -> Array:
@@ -149,10 +151,3 @@ def _inner() -> Array:
 @cache
 def _prior() -> Array:
     return np.diag([RIGIDITY, RIGIDITY, 1e-3])
-
-
-def _growth(stretch: list[float], variances: list[float]) -> tuple[float, float]:
-    """One change of scale from two. Where they differ the height wins, since turning changes only a width."""
-    surplus = max((stretch[0] - stretch[1]) ** 2 - sum(variances), 0.0)
-    across, down = 1 / (variances[0] + surplus), 1 / variances[1]
-    return (stretch[0] * across + stretch[1] * down) / (across + down), 1 / math.sqrt(across + down)

@@ -1,0 +1,1 @@
+"""The state filter and the existence probability, as functions on arrays of all tracks."""

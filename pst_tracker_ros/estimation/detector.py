@@ -1,0 +1,82 @@
+"""What this detector's scores and misses are worth, learned while it runs.
+
+No labels are needed: whatever the detector, boxes of a kind that it finds again are mostly true. Each class
+is learned apart, so two detectors that share a topic may differ in their scores and in their rates.
+`benchmarks/fit_existence.py` fits the constants.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ..geometry.boxes import Array
+from .logistic import OnlineLogistic
+
+MOST_CLASSES = 256  # further ones share one model
+SUREST = 0.999  # no score counts as nearer to 0 or 1
+USUAL_HEIGHT = 50.0  # pixels
+
+# The log-odds that a box is true, from the log-odds that it is detected again.
+TRUTH_SLOPE = 1.25
+TRUTH_OFFSET = 1.5
+# How far detectors differ from one whose score is a probability.
+SCORE_OFFSET_STD = 0.7
+SCORE_SLOPE_STD = 0.3
+# The log-odds that a real target of the usual height is detected, and their slope with its logarithm.
+RECALL = 1.5
+RECALL_SLOPE = 0.7
+RECALL_STD = 1.5
+RECALL_SLOPE_STD = 0.5
+
+
+class _ClassModel:
+    def __init__(self) -> None:
+        self.redetection = OnlineLogistic(
+            [TRUTH_OFFSET / TRUTH_SLOPE, 1 / TRUTH_SLOPE], [SCORE_OFFSET_STD, SCORE_SLOPE_STD]
+        )
+        self.recall = OnlineLogistic([RECALL, RECALL_SLOPE], [RECALL_STD, RECALL_SLOPE_STD])
+
+
+class DetectorModel:
+    def __init__(self) -> None:
+        self._classes: dict[str, _ClassModel] = {}
+
+    def truth_log_odds(self, labels: Array, scores: Array) -> Array:
+        """That a box of this class and score is on a real target."""
+        features, log_odds = _score_features(scores), np.zeros(len(labels))
+        for model, rows in self._by_class(labels):
+            log_odds[rows] = model.redetection.log_odds(features[rows])
+        return TRUTH_SLOPE * log_odds - TRUTH_OFFSET
+
+    def recall(self, labels: Array, heights: Array) -> Array:
+        """The chance that one message has a box for a real target of this class and height."""
+        features, log_odds = _height_features(heights), np.zeros(len(labels))
+        for model, rows in self._by_class(labels):
+            log_odds[rows] = model.recall.log_odds(features[rows])
+        return expit(log_odds)
+
+    def learn_scores(self, labels: Array, scores: Array, detected_again: Array) -> None:
+        features = _score_features(scores)
+        for model, rows in self._by_class(labels):
+            model.redetection.learn(features[rows], detected_again[rows], np.ones(np.count_nonzero(rows)))
+
+    def learn_recall(self, labels: Array, heights: Array, detected: Array, existence: Array) -> None:
+        features = _height_features(heights)
+        for model, rows in self._by_class(labels):
+            model.recall.learn(features[rows], detected[rows], existence[rows])
+
+    def _by_class(self, labels: Array) -> Iterator[tuple[_ClassModel, Array]]:
+        for label in dict.fromkeys(labels.tolist()):
+            key = label if label in self._classes or len(self._classes) < MOST_CLASSES else ""
+            if key not in self._classes:
+                self._classes[key] = _ClassModel()
+            yield self._classes[key], labels == label
+
+
+def _score_features(scores: Array) -> Array:
+    return np.stack([np.ones(len(scores)), logit(scores.clip(1 - SUREST, SUREST))], axis=1)
+
+
+def _height_features(heights: Array) -> Array:
+    return np.stack([np.ones(len(heights)), np.log(heights / USUAL_HEIGHT)], axis=1)

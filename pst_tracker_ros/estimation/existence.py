@@ -1,0 +1,60 @@
+"""The probability that a track's box is on a real target.
+
+It is the product of two chances: that the target is real, which detections and misses decide, and that the
+track still holds it, which the pixels decide. A detector repeats its mistakes from frame to frame, so
+evidence counts by the time that it spans and not by the number of messages.
+`benchmarks/fit_existence.py` fits the constants.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import expit
+
+from ..geometry.boxes import Array
+
+REPORTED = 0.3  # the least probability of a track that is reported
+FOLLOWED = 0.05  # and of one that is still looked for in the pixels
+SUREST = 6.0  # log-odds, of either sign
+
+MEMORY_SECONDS = 0.5  # over which a detector's verdicts on one target are correlated
+DETECTION_WEIGHT = 1.0  # of a box's own log-odds
+REDETECTION = 1.0  # log-likelihood ratio of being detected again at all
+FORGETTING = 0.5  # share of the log-odds that an independent detection replaces
+MISS_WEIGHT = 1.2  # of the logarithm of the chance of a miss, for a target in plain view
+UNSEEN_MISS_WEIGHT = 2.0  # and for one that the pixels do not confirm either
+COASTING = 0.8  # the chance that a track holds its target on the first frame that does not confirm it
+EDGE_POWER = 4.0  # what vanishes at the image's edge has most likely left by it
+DUPLICATE_RATE = 15.0  # log-odds a second that a track loses while it shares its box with a better one
+
+
+def independence(seconds: Array) -> Array:
+    """How much of a verdict is news, this long after the one before."""
+    return -np.expm1(-np.maximum(seconds, 0) / MEMORY_SECONDS)
+
+
+def first_log_odds(box_log_odds: Array) -> Array:
+    return box_log_odds.clip(-SUREST, SUREST)
+
+
+def after_detection(log_odds: Array, box_log_odds: Array, seconds: Array) -> Array:
+    """`seconds` is the time since the last detection."""
+    evidence = DETECTION_WEIGHT * box_log_odds + REDETECTION - FORGETTING * log_odds
+    # The box alone would start a track at its own log-odds.
+    return first_log_odds(np.maximum(log_odds + independence(seconds) * evidence, box_log_odds))
+
+
+def after_miss(log_odds: Array, recall: Array, seen: Array, seconds: Array) -> Array:
+    """`seconds` is the time since the last detection or miss."""
+    weight = np.where(seen, MISS_WEIGHT, UNSEEN_MISS_WEIGHT) * independence(seconds)
+    return np.maximum(log_odds + weight * np.log1p(-np.minimum(recall, expit(SUREST))), -SUREST)
+
+
+def probability(log_odds: Array, seen: Array, unseen: Array, visible: Array, coast_timeout: float) -> Array:
+    """`unseen` is in seconds, and `visible` is the share of the box that is in the image.
+
+    A certain track that the pixels stop confirming falls to `REPORTED` in `coast_timeout`.
+    """
+    patience = np.maximum(coast_timeout * visible**EDGE_POWER, 1e-9)
+    held = COASTING * np.exp(math.log(REPORTED / COASTING) * np.maximum(unseen, 1e-6) / patience)
+    return expit(log_odds) * np.where(seen, 1, held)

@@ -1,0 +1,1 @@
+"""How a box, and the whole picture, moved between two frames."""

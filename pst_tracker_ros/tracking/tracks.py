@@ -1,0 +1,116 @@
+"""The table of tracks: one row for each, in the order of their ids."""
+
+import numpy as np
+
+from ..estimation import existence
+from ..estimation.kalman import Gaussian
+from ..estimation.state import BOX, INVERSE_TTC, MANOEUVRE, PATCH, SIZE, VELOCITY, as_boxes
+from ..geometry.boxes import Array, clip, visible_share
+from ..objects import Track
+
+LEAST_VISIBLE = 0.08  # share of a box in the image; with less, its target has left
+
+TRACKS = np.dtype(
+    [
+        ("id", np.int64),
+        ("mean", float, SIZE),
+        ("covariance", float, (SIZE, SIZE)),
+        ("log_odds", float),  # that the target is real
+        ("existence", float),  # that the box is on a real target
+        ("last_seen", float, 4),  # the box
+        ("last_score", float),  # of the last detection, until a message has found or missed it again
+        # Stamps.
+        ("born_at", float),
+        ("seen_at", float),
+        ("detected_at", float),
+        ("judged_at", float),  # detected or missed
+        ("followed_at", float),  # the last at which it was reported or seen
+        ("label", object),
+        ("votes", object),
+        ("seen", bool),  # the pixels or a detection confirm the box on this frame
+        ("pinned", bool),
+    ],
+    align=True,
+)
+
+
+def no_tracks() -> Array:
+    return np.zeros(0, TRACKS)
+
+
+def joined(tracks: Array, others: Array) -> Array:
+    tracks = np.concatenate([tracks, others])
+    return tracks[tracks["id"].argsort()]
+
+
+def rows_of(table: Array, ids: Array) -> tuple[Array, Array]:
+    """The rows that have these ids, and which of the ids have a row."""
+    rows = table["id"].searchsorted(ids)
+    found = rows < len(table)
+    found[found] = table["id"][rows[found]] == ids[found]
+    return rows[found], found
+
+
+def state_of(tracks: Array) -> Gaussian:
+    return Gaussian(np.ascontiguousarray(tracks["mean"]), np.ascontiguousarray(tracks["covariance"]))
+
+
+def set_state(tracks: Array, state: Gaussian, rows: Array | slice = slice(None)) -> None:
+    tracks["mean"][rows], tracks["covariance"][rows] = state
+
+
+def boxes_of(tracks: Array) -> Array:
+    """They may reach past the image's edge."""
+    return as_boxes(tracks["mean"][:, BOX])
+
+
+def patches_of(tracks: Array) -> Array:
+    return as_boxes(tracks["mean"][:, PATCH])
+
+
+def is_reported(tracks: Array) -> Array:
+    return tracks["existence"] >= existence.REPORTED
+
+
+def settle(tracks: Array, stamp: float, size: tuple[int, int], coast_timeout: float) -> None:
+    """Brings what follows from the state and the evidence up to date, in place."""
+    boxes, seen = boxes_of(tracks), tracks["seen"]
+    visible = visible_share(boxes, size)
+    seen &= visible >= np.where(tracks["detected_at"] < stamp, LEAST_VISIBLE, 1e-9)
+    tracks["seen_at"][seen], tracks["last_seen"][seen] = stamp, boxes[seen]
+    chance = existence.probability(
+        tracks["log_odds"], seen, stamp - tracks["seen_at"], visible, coast_timeout
+    )
+    tracks["existence"] = chance
+    tracks["followed_at"][is_reported(tracks) | (tracks["detected_at"] == stamp)] = stamp
+
+
+def threats(tracks: Array, size: tuple[int, int]) -> Array:
+    """Larger for what is near, ahead and closing, and 0 for what is not reported."""
+    mean = tracks["mean"]
+    ahead = np.maximum(1 - np.abs(mean[:, 0] / size[0] - 0.5), 0.25)
+    return mean[:, 3] * ahead * (1 + 2 * np.maximum(mean[:, INVERSE_TTC], 0)) * is_reported(tracks)
+
+
+def report(tracks: Array, stamp: float, size: tuple[int, int], camera_velocity: Array) -> list[Track]:
+    mean = tracks["mean"]
+    columns = (
+        is_reported(tracks),
+        tracks["id"],
+        clip(boxes_of(tracks), size),
+        tracks["label"],
+        tracks["existence"],
+        tracks["seen"],
+        mean[:, VELOCITY] + mean[:, MANOEUVRE] + camera_velocity,
+        mean[:, INVERSE_TTC],
+        np.sqrt(tracks["covariance"][:, INVERSE_TTC, INVERSE_TTC]),
+        stamp - tracks["born_at"],
+        tracks["pinned"],
+    )
+    return [
+        Track(identity, tuple(box), label, score, "tracking" if seen else "coasting", tuple(velocity), *rest)
+        for reported, identity, box, label, score, seen, velocity, *rest in zip(
+            *(column.tolist() for column in columns), strict=True
+        )
+        if reported
+    ]

@@ -1,0 +1,77 @@
+"""Whether the detector's word can be taken for all that is on the road, and if not, why."""
+
+import math
+from collections.abc import Iterable
+
+from ..config import Config
+from ..objects import Problem
+
+MOST_NAMED = 12  # classes
+
+
+class DetectorWatch:
+    def __init__(self) -> None:
+        self.heard_at = self._refused_at = -math.inf
+        self._messages = 0
+        self._refusal = ""
+        self._chosen: tuple[str, ...] = ()
+        self._others: set[str] | None = set()
+        """The classes that have come, until one of the chosen has."""
+
+    def hear(self, stamp: float) -> None:
+        """A message that could be used, for a picture that showed something."""
+        self.heard_at, self._messages = max(self.heard_at, stamp), self._messages + 1
+
+    def refuse(self, stamp: float, reason: str) -> None:
+        self._refused_at, self._refusal = stamp, reason
+
+    def note_classes(self, labels: Iterable[str], chosen: tuple[str, ...], *, any_chosen: bool) -> None:
+        if chosen != self._chosen:
+            self._chosen, self._others = chosen, set()
+        if any_chosen:
+            self._others = None
+        elif self._others is not None:
+            self._others = set(sorted(self._others.union(label[:40] for label in labels))[:MOST_NAMED])
+
+    def faults(self, now: float, config: Config) -> list[Problem]:
+        """Each is a reason why a new target would go unseen. Its kind is the name of that blindness."""
+        faults = []
+        if now - self._refused_at <= config.detector_timeout:
+            faults.append(Problem("boxes refused", self._refusal))
+        if (others := self._other_classes(config)) and not _kinds(others) & _kinds(config.classes):
+            advice = "write it as the detector does, in names or in numbers"
+            faults.append(Problem("class mismatch", f"{self._describe(others)}; {advice}"))
+        if (silence := now - self.heard_at) > config.detector_timeout:
+            since = f"for {silence:.1f} s" if math.isfinite(silence) else "yet"
+            faults.append(Problem("no detector", f"no usable detections have come {since}"))
+        return faults
+
+    def notices(self, config: Config) -> list[Problem]:
+        others = self._other_classes(config)
+        return [Problem("other classes", self._describe(others))] if others else []
+
+    @property
+    def was_running(self) -> bool:
+        """One message alone is a set of first boxes, and no detector."""
+        return self._messages > 1
+
+    def _other_classes(self, config: Config) -> set[str]:
+        return self._others if self._others and config.classes == self._chosen else set()
+
+    def _describe(self, others: set[str]) -> str:
+        chosen, came = (", ".join(map(repr, names)) for names in (self._chosen, sorted(others)))
+        return f"the setting 'classes' has {chosen}, but the detector has sent only {came}"
+
+
+def _kinds(labels: Iterable[str]) -> set[str]:
+    """Some detectors give a class's number as one raw byte."""
+    return {
+        "none"
+        if not label
+        else "number"
+        if label.strip().isdecimal()
+        else "name"
+        if len(label) > 1
+        else "byte"
+        for label in labels
+    }
