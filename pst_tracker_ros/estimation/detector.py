@@ -18,11 +18,14 @@ SUREST = 0.999  # no score counts as nearer to 0 or 1
 USUAL_HEIGHT = 50.0  # pixels
 
 # The log-odds that a box is true, from the log-odds that it is detected again.
-TRUTH_SLOPE = 1.25
-TRUTH_OFFSET = 1.5
-# How far detectors differ from one whose score is a probability.
-SCORE_OFFSET_STD = 0.7
-SCORE_SLOPE_STD = 0.3
+TRUTH_SLOPE = 0.9
+TRUTH_OFFSET = 1.2
+# The log-odds that a box is detected again after the usual interval: at a score of 0.5, and their slope with
+# the score's own log-odds. These are where learning starts, with how far detectors differ.
+REDETECTION, REDETECTION_STD = 1.3, 0.8
+REDETECTION_SLOPE, REDETECTION_SLOPE_STD = 0.9, 0.35
+USUAL_INTERVAL = 0.1  # seconds
+INTERVAL_SLOPE = 0.4  # log-odds lost for each factor of e in the interval
 # The log-odds that a real target of the usual height is detected, and their slope with its logarithm.
 RECALL = 1.5
 RECALL_SLOPE = 0.7
@@ -33,7 +36,7 @@ RECALL_SLOPE_STD = 0.5
 class _ClassModel:
     def __init__(self) -> None:
         self.redetection = OnlineLogistic(
-            [TRUTH_OFFSET / TRUTH_SLOPE, 1 / TRUTH_SLOPE], [SCORE_OFFSET_STD, SCORE_SLOPE_STD]
+            [REDETECTION, REDETECTION_SLOPE], [REDETECTION_STD, REDETECTION_SLOPE_STD]
         )
         self.recall = OnlineLogistic([RECALL, RECALL_SLOPE], [RECALL_STD, RECALL_SLOPE_STD])
 
@@ -56,10 +59,10 @@ class DetectorModel:
             log_odds[rows] = model.recall.log_odds(features[rows])
         return expit(log_odds)
 
-    def learn_scores(self, labels: Array, scores: Array, detected_again: Array) -> None:
-        features = _score_features(scores)
+    def learn_scores(self, labels: Array, scores: Array, detected_again: Array, seconds: Array) -> None:
+        features, offsets = _score_features(scores), -INTERVAL_SLOPE * np.log(seconds / USUAL_INTERVAL)
         for model, rows in self._by_class(labels):
-            model.redetection.learn(features[rows], detected_again[rows], np.ones(np.count_nonzero(rows)))
+            model.redetection.learn(features[rows], detected_again[rows], np.ones(rows.sum()), offsets[rows])
 
     def learn_recall(self, labels: Array, heights: Array, detected: Array, existence: Array) -> None:
         features = _height_features(heights)

@@ -17,14 +17,14 @@ REPORTED = 0.3  # the least probability of a track that is reported
 FOLLOWED = 0.05  # and of one that is still looked for in the pixels
 SUREST = 6.0  # log-odds, of either sign
 
-MEMORY_SECONDS = 0.5  # over which a detector's verdicts on one target are correlated
-DETECTION_WEIGHT = 1.0  # of a box's own log-odds
-REDETECTION = 1.0  # log-likelihood ratio of being detected again at all
-FORGETTING = 0.5  # share of the log-odds that an independent detection replaces
+MEMORY_SECONDS = 0.34  # over which a detector's verdicts on one target are correlated
+DETECTION_WEIGHT = 0.9  # of a box's own log-odds
+REDETECTION = 0.8  # log-likelihood ratio of being detected again at all
+FORGETTING = 0.7  # share of the log-odds that an independent detection replaces
 MISS_WEIGHT = 1.2  # of the logarithm of the chance of a miss, for a target in plain view
 UNSEEN_MISS_WEIGHT = 2.0  # and for one that the pixels do not confirm either
-COASTING = 0.8  # the chance that a track holds its target on the first frame that does not confirm it
-EDGE_POWER = 4.0  # what vanishes at the image's edge has most likely left by it
+COASTING = 0.85  # the chance that a track holds its target on the first frame that does not confirm it
+EDGE_POWER = 1.0  # what vanishes at the image's edge has most likely left by it
 DUPLICATE_RATE = 15.0  # log-odds a second that a track loses while it shares its box with a better one
 
 

@@ -20,12 +20,12 @@ class OnlineLogistic:
     def log_odds(self, features: Array) -> Array:
         return features @ self.weights
 
-    def learn(self, features: Array, outcomes: Array, importance: Array) -> None:
-        """Laplace's approximation of the posterior after these rows."""
+    def learn(self, features: Array, outcomes: Array, importance: Array, offsets: Array | float = 0) -> None:
+        """Laplace's approximation of the posterior after these rows. `offsets` are known log-odds."""
         kept = np.exp(-importance.sum() / MEMORY)
         before, information = self.weights, kept * self._information + (1 - kept) * self._prior
         for _ in range(NEWTON_ROUNDS):
-            chances = expit(features @ self.weights)
+            chances = expit(features @ self.weights + offsets)
             gradient = (importance * (outcomes - chances)) @ features - information @ (self.weights - before)
             # The curvature's upper bound, with which no step overshoots.
             bound = information + features.T * (importance / 4) @ features

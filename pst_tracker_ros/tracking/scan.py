@@ -10,12 +10,13 @@ from ..estimation import existence
 from ..estimation.detector import DetectorModel
 from ..estimation.measurements import box_covariance, edge_variances, with_detection
 from ..estimation.state import started
-from ..geometry.boxes import Array, overlap
+from ..geometry.boxes import Array, area, intersection, overlap
 from ..objects import Detection
 from .classes import voted
 from .tracks import TRACKS, joined, rows_of, set_state, state_of
 
 SAME_OBJECT = 0.7  # overlap; a rider and a bicycle have less
+PART = 0.8  # log-odds that a box loses by lying within a better one
 PINNED_VARIANCE = 0.01  # square pixels
 
 
@@ -64,7 +65,11 @@ def objects_in(detections: Sequence[Detection], detector: DetectorModel, *, pinn
                 labels[row]: chances[row] for row in sorted(members, key=chances.__getitem__) if labels[row]
             }
             leaders.append(leader)
-    return Objects(boxes, labels, scores, log_odds, votes, pinned)[np.array(leaders, int)]
+    objects = Objects(boxes, labels, scores, log_odds, votes, pinned)[np.array(leaders, int)]
+    # Detectors often add a box on a part of what they have found.
+    within = intersection(objects.boxes[:, None], objects.boxes) / area(objects.boxes)[:, None]
+    objects.log_odds[:] -= (not pinned) * PART * np.tril(within, -1).max(1, initial=0)
+    return objects
 
 
 def new_tracks(objects: Objects, first_id: int, stamp: float) -> Array:

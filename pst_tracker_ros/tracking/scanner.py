@@ -69,7 +69,8 @@ class Scanner:
         # A message with no box of a class may be another detector's.
         spoken_of = detected | np.array([label in labels for label in tracks["label"]], bool)
         trial = spoken_of & (tracks["detected_at"] == tracks["judged_at"]) & (tracks["detected_at"] < stamp)
-        self._detector.learn_scores(tracks["label"][trial], tracks["last_score"][trial], detected[trial])
+        tried = tracks[trial]
+        self._detector.learn_scores(tried["label"], tried["last_score"], detected[trial], stamp - tried["detected_at"])
 
     def _similarities(self, tracks: Array, boxes: Array, frame: Frame, doubtful: Array) -> Array:
         """How much each detection looks like each track, for the doubtful pairs. The largest go first."""

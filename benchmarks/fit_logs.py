@@ -1,0 +1,151 @@
+"""Runs the tracker on labelled footage and logs what it measured, for the scripts that fit its constants."""
+
+import argparse
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment, minimize
+
+from pst_tracker_ros import Config, Detection, Tracker
+from pst_tracker_ros.estimation.state import Interval
+from pst_tracker_ros.evaluation.collision import CollisionErrors
+from pst_tracker_ros.evaluation.targets import find_targets
+from pst_tracker_ros.evaluation.truth import nearest_distance, read_distances
+from pst_tracker_ros.geometry.boxes import Array, overlap
+from pst_tracker_ros.recordings.events import Boxes, Frame
+from pst_tracker_ros.recordings.labels import Label
+from pst_tracker_ros.recordings.layouts import find_recordings
+from pst_tracker_ros.recordings.recording import Recording
+from pst_tracker_ros.tracking.history import Update
+
+THRESHOLDS = {"rrc": 0.0, "nano": 0.25, "detr": 0.5}
+"""The least score that each detector's users pass on."""
+CLASSES = {"car", "person", "pedestrian", ""}
+"""Those that the labels have. They leave out parked bicycles, for one."""
+
+
+class Run(NamedTuple):
+    path: Path
+    detections: Path | None = None
+    threshold: float = 0.0
+    every: int = 0
+    """0: from first boxes alone."""
+
+
+class LoggedFrame(NamedTuple):
+    stamp: float
+    size: tuple[int, int]
+    interval: Interval
+    measurements: Array
+    updates: list[Update]
+    tracks: Array
+    labels: list[Label]
+    inverse_ttc: dict[int, float]
+    """The true one, by the label's id."""
+
+
+@dataclass
+class Log:
+    run: Run
+    frames: list[LoggedFrame] = field(default_factory=list)
+
+
+def detector_runs(data: Path, periods: Sequence[int]) -> Iterator[Run]:
+    for every in periods:
+        for (name, threshold), drive in itertools.product(THRESHOLDS.items(), find_recordings(data / "kitti")):
+            if (file := data / f"kitti/det_{name}/{drive.name}.txt").exists():
+                yield Run(drive, file, threshold, every)
+        yield from (Run(path, every=every) for path in find_recordings(data / "mot"))
+
+
+def first_box_runs(data: Path) -> list[Run]:
+    return [*map(Run, find_recordings(data / "kitti")), Run(data / "braking/video.mp4")]
+
+
+def record_all(runs: Iterable[Run], jobs: int) -> list[Log]:
+    with ProcessPoolExecutor(jobs) as pool:
+        return [log for logs in pool.map(record, runs) for log in logs]
+
+
+def record(run: Run) -> list[Log]:
+    recording = Recording(run.path, detections=run.detections)
+    frames = list(recording.frames())
+    stamps = {frame.index: frame.stamp for frame in frames}
+    labels = _labels(recording, len(frames))
+    by_frame, distances = defaultdict(list), defaultdict(dict)
+    for row in labels:
+        by_frame[row.frame].append(row)
+        if distance := nearest_distance(row):
+            distances[row.id][row.frame] = distance
+    rates = {key: CollisionErrors(stamps).true_rates(series) for key, series in distances.items()}
+
+    def follow(shown: Sequence[Frame], detect: Callable[[int], list[Detection] | None]) -> Log:
+        tracker, log = Tracker(Config(threads=1), lambda problem: None), Log(run)
+        for frame in shown:
+            tracker.update(frame.image, frame.stamp, detect(frame.index))
+            epoch = tracker._manager.present
+            true_rates = {key: series[frame.index] for key, series in rates.items() if frame.index in series}
+            taken = epoch.interval, epoch.measurements, epoch.updates, epoch.tracks
+            log.frames.append(
+                LoggedFrame(frame.stamp, epoch.frame.picture.size, *taken, by_frame[frame.index], true_rates)
+            )
+        return log
+
+    if run.every:
+        found = [
+            [one for one in event.detections if one.score >= run.threshold and one.label.lower() in CLASSES]
+            for event in recording.events()
+            if isinstance(event, Boxes)
+        ]
+        return [follow(frames, lambda index: None if index % run.every else found[index])]
+    starts = (
+        [(target.first, max(target.boxes) + 1, target.first_box) for target in find_targets(recording.labels(), None)]
+        if recording.label_file
+        else [(0, len(frames), labels[0].box)]
+    )
+    return [follow(frames[first:end], {first: [Detection(box)]}.get) for first, end, box in starts]
+
+
+def _labels(recording: Recording, frames: int) -> list[Label]:
+    if recording.label_file:
+        return recording.labels().rows
+    # The braking clip has a first box and distances, which give the box near enough to know the track by.
+    first = np.loadtxt(recording.path.with_name("first_box.txt"), delimiter=",")
+    metres = read_distances(recording.path.with_name("distance.csv"), frames)
+    return [Label(index, 0, tuple(first), "lidar", depth=depth) for index, depth in metres.items()]
+
+
+def on_labels(boxes: Array, labels: Sequence[Label], least: float) -> dict[int, Label]:
+    """The label of each box that has one."""
+    objects = [label for label in labels if label.label != "DontCare"]
+    overlaps = overlap(boxes[:, None], np.array([label.box for label in objects]).reshape(-1, 4))
+    overlaps[overlaps < least] = 0
+    pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
+    return {row: objects[column] for row, column in pairs if overlaps[row, column]}
+
+
+def add_options(options: argparse.ArgumentParser) -> None:
+    options.add_argument("--hold-out", nargs="+", default=[], metavar="NAME", help="recordings to check on")
+    options.add_argument("--rounds", type=int, default=10, help="of the optimiser")
+
+
+def fit(constants: Sequence[tuple[ModuleType, str]], loss: Callable[[], float], rounds: int, pull: float) -> None:
+    """Sets the constants to minimise `loss`, and prints them. `pull` holds each near its present value."""
+    first = np.array([getattr(*constant) for constant in constants])
+
+    def objective(logarithms: Array) -> float:
+        for constant, value in zip(constants, first * np.exp(logarithms), strict=True):
+            setattr(*constant, value)
+        return loss() + pull * logarithms @ logarithms
+
+    options = {"maxiter": rounds, "maxfun": 2 * rounds * len(first), "eps": 1e-3}
+    objective(minimize(objective, np.zeros(len(first)), method="L-BFGS-B", bounds=[(-3, 3)] * len(first), options=options).x)
+    for (module, name), value in zip(constants, first, strict=True):
+        print(f"{name} = {getattr(module, name):.2g}  # from {value:.2g}")
