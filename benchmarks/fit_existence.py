@@ -41,28 +41,49 @@ def histories(log: Log) -> list[Array]:
     for frame in log.frames:
         tracks, boxes = frame.tracks, clip(boxes_of(frame.tracks), frame.size)
         table = np.zeros(len(tracks), ROW)
-        table["stamp"], table["seen"], table["unseen"] = frame.stamp, tracks["seen"], frame.stamp - tracks["seen_at"]
-        table["visible"], table["redetection"], table["recall"] = visible_share(boxes_of(tracks), frame.size), np.nan, np.nan
+        table["stamp"], table["seen"], table["unseen"] = (
+            frame.stamp,
+            tracks["seen"],
+            frame.stamp - tracks["seen_at"],
+        )
+        table["visible"], table["redetection"], table["recall"] = (
+            visible_share(boxes_of(tracks), frame.size),
+            np.nan,
+            np.nan,
+        )
         table["height"] = boxes[:, 3]
-        table["run"] = log.run.every + 100 * next((i for i, n in enumerate(("rrc", "nano", "detr")) if n in str(log.run.detections)), 3)
-        m = frame.measurements; ok = np.isin(m["id"], tracks["id"]); r = tracks["id"].searchsorted(m["id"][ok])
-        table["flowstd"][r] = m["flow"][ok, 7]; table["strength"][r] = 1 / m["spread"][ok, 0]
+        table["run"] = log.run.every + 100 * next(
+            (i for i, n in enumerate(("rrc", "nano", "detr")) if n in str(log.run.detections)), 3
+        )
+        m = frame.measurements
+        ok = np.isin(m["id"], tracks["id"])
+        r = tracks["id"].searchsorted(m["id"][ok])
+        table["flowstd"][r] = m["flow"][ok, 7]
+        table["strength"][r] = 1 / m["spread"][ok, 0]
         for scan in (update for update in frame.updates if isinstance(update, ScanUpdate)):
             ids = np.concatenate([scan.detected, scan.born["id"]])
             log_odds = np.concatenate([scan.objects.log_odds, scan.born["log_odds"]])
             found = np.concatenate([scan.objects.boxes, boxes_of(scan.born)])
             sc = np.concatenate([scan.objects.scores, scan.born["last_score"]])
             table["score"][tracks["id"].searchsorted(ids)] = sc
-            table["shadow"][tracks["id"].searchsorted(ids)] = (intersection(found[:, None], found) / area(found)[:, None] * (sc > sc[:, None])).max(1, initial=0)
-            table["redetection"][tracks["id"].searchsorted(ids)] = (log_odds + detector.TRUTH_OFFSET) / detector.TRUTH_SLOPE
+            table["shadow"][tracks["id"].searchsorted(ids)] = (
+                intersection(found[:, None], found) / area(found)[:, None] * (sc > sc[:, None])
+            ).max(1, initial=0)
+            table["redetection"][tracks["id"].searchsorted(ids)] = (
+                log_odds + detector.TRUTH_OFFSET
+            ) / detector.TRUTH_SLOPE
             kept = np.isin(scan.missed, tracks["id"])
             table["recall"][tracks["id"].searchsorted(scan.missed[kept])] = scan.recall[kept]
         followed = np.flatnonzero(tracks["existence"] >= existence.FOLLOWED)
         # A box that is near a label counts for half.
         for least in (0.3, 0.5):
             table["truth"][followed[list(on_labels(boxes[followed], frame.labels, least))]] += 0.5
-        unlabelled = np.array([label.box for label in frame.labels if label.label in ("DontCare", "Cyclist")]).reshape(-1, 4)
-        excused = (intersection(boxes[:, None], unlabelled) > area(boxes)[:, None] / 2).any(1) | (boxes[:, 3] < LEAST_HEIGHT)
+        unlabelled = np.array(
+            [label.box for label in frame.labels if label.label in ("DontCare", "Cyclist")]
+        ).reshape(-1, 4)
+        excused = (intersection(boxes[:, None], unlabelled) > area(boxes)[:, None] / 2).any(1) | (
+            boxes[:, 3] < LEAST_HEIGHT
+        )
         table["truth"][excused & (table["truth"] == 0) | (tracks["existence"] < existence.FOLLOWED)] = np.nan
         for key, row in zip(tracks["id"].tolist(), table, strict=True):
             rows[key].append(row)
@@ -71,7 +92,9 @@ def histories(log: Log) -> list[Array]:
 
 def by_age(logs: Sequence[Log]) -> list[Array]:
     tracks = sorted((history for log in logs for history in histories(log)), key=len, reverse=True)
-    return [np.array([history[age] for history in tracks if len(history) > age]) for age in range(len(tracks[0]))]
+    return [
+        np.array([history[age] for history in tracks if len(history) > age]) for age in range(len(tracks[0]))
+    ]
 
 
 def probabilities(ages: Sequence[Array]) -> Array:
@@ -81,17 +104,34 @@ def probabilities(ages: Sequence[Array]) -> Array:
     log_odds, chances = existence.first_log_odds(box_log_odds(ages[0])), []
     detected_at = judged_at = ages[0]["stamp"]
     for age, rows in enumerate(ages):
-        log_odds, detected_at, judged_at = (column[: len(rows)] for column in (log_odds, detected_at, judged_at))
-        now, hit, miss = rows["stamp"], np.isfinite(rows["redetection"]) & (age > 0), np.isfinite(rows["recall"])
-        log_odds = np.where(hit, existence.after_detection(log_odds, box_log_odds(rows), now - detected_at), log_odds)
-        log_odds = np.where(miss, existence.after_miss(log_odds, rows["recall"], rows["seen"], now - judged_at), log_odds)
+        log_odds, detected_at, judged_at = (
+            column[: len(rows)] for column in (log_odds, detected_at, judged_at)
+        )
+        now, hit, miss = (
+            rows["stamp"],
+            np.isfinite(rows["redetection"]) & (age > 0),
+            np.isfinite(rows["recall"]),
+        )
+        log_odds = np.where(
+            hit, existence.after_detection(log_odds, box_log_odds(rows), now - detected_at), log_odds
+        )
+        log_odds = np.where(
+            miss, existence.after_miss(log_odds, rows["recall"], rows["seen"], now - judged_at), log_odds
+        )
         detected_at, judged_at = np.where(hit, now, detected_at), np.where(hit | miss, now, judged_at)
-        chances.append(existence.probability(log_odds, rows["seen"], rows["unseen"], rows["visible"], Config.coast_timeout))
+        chances.append(
+            existence.probability(
+                log_odds, rows["seen"], rows["unseen"], rows["visible"], Config.coast_timeout
+            )
+        )
     return np.concatenate(chances)
 
 
 def cross_entropy(ages: Sequence[Array]) -> float:
-    truth, chances = np.concatenate([rows["truth"] for rows in ages]), probabilities(ages).clip(1e-3, 1 - 1e-3)
+    truth, chances = (
+        np.concatenate([rows["truth"] for rows in ages]),
+        probabilities(ages).clip(1e-3, 1 - 1e-3),
+    )
     return -float(np.nanmean(xlogy(truth, chances) + xlogy(1 - truth, 1 - chances)))
 
 

@@ -25,6 +25,7 @@ from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import Recording
 from pst_tracker_ros.tracking.history import Update
 
+LONGEST = 77  # frames of one track
 THRESHOLDS = {"rrc": 0.0, "nano": 0.25, "detr": 0.5}
 """The least score that each detector's users pass on."""
 CLASSES = {"car", "person", "pedestrian", ""}
@@ -37,6 +38,7 @@ class Run(NamedTuple):
     threshold: float = 0.0
     every: int = 0
     """0: from first boxes alone."""
+    rain: bool = False
 
 
 class LoggedFrame(NamedTuple):
@@ -59,14 +61,37 @@ class Log:
 
 def detector_runs(data: Path, periods: Sequence[int]) -> Iterator[Run]:
     for every in periods:
-        for (name, threshold), drive in itertools.product(THRESHOLDS.items(), find_recordings(data / "kitti")):
+        for (name, threshold), drive in itertools.product(
+            THRESHOLDS.items(), find_recordings(data / "kitti")
+        ):
             if (file := data / f"kitti/det_{name}/{drive.name}.txt").exists():
                 yield Run(drive, file, threshold, every)
         yield from (Run(path, every=every) for path in find_recordings(data / "mot"))
 
 
 def first_box_runs(data: Path) -> list[Run]:
-    return [*map(Run, find_recordings(data / "kitti")), Run(data / "braking/video.mp4")]
+    recordings = *find_recordings(data / "kitti"), *find_recordings(data / "otb"), data / "braking/video.mp4"
+    return list(map(Run, recordings))
+
+
+def rain_runs(data: Path) -> list[Run]:
+    braking = Run(data / "braking/video.mp4", data / "braking/det_nano.txt", THRESHOLDS["nano"], 3, rain=True)
+    return [
+        braking,
+        *(run._replace(rain=True) for run in detector_runs(data, [3]) if "det_rrc" in str(run.detections)),
+    ]
+
+
+def wet(image: Array) -> Array:
+    """Through drops that stand on the glass, each a small lens that turns the picture over."""
+    height, width = image.shape[:2]
+    seen, rng = image.copy(), np.random.default_rng(0)
+    for x, y, radius in rng.integers([12, 12, 3], [width - 12, height - 12, 12], (width * height // 1500, 3)):
+        drop = seen[y - radius : y + radius + 1, x - radius : x + radius + 1]
+        reach = np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1]) / radius
+        drop[reach < 1] = drop[::-1, ::-1][reach < 1] // 2 + 60
+        drop[abs(reach - 0.9) < 0.1] = 220
+    return seen
 
 
 def record_all(runs: Iterable[Run], jobs: int) -> list[Log]:
@@ -82,14 +107,14 @@ def record(run: Run) -> list[Log]:
     by_frame, distances = defaultdict(list), defaultdict(dict)
     for row in labels:
         by_frame[row.frame].append(row)
-        if distance := nearest_distance(row):
+        if not row.truncated and (distance := nearest_distance(row) or 0) > 0:
             distances[row.id][row.frame] = distance
     rates = {key: CollisionErrors(stamps).true_rates(series) for key, series in distances.items()}
 
     def follow(shown: Sequence[Frame], detect: Callable[[int], list[Detection] | None]) -> Log:
         tracker, log = Tracker(Config(threads=1), lambda problem: None), Log(run)
         for frame in shown:
-            tracker.update(frame.image, frame.stamp, detect(frame.index))
+            tracker.update(wet(frame.image) if run.rain else frame.image, frame.stamp, detect(frame.index))
             epoch = tracker._manager.present
             true_rates = {key: series[frame.index] for key, series in rates.items() if frame.index in series}
             taken = epoch.interval, epoch.measurements, epoch.updates, epoch.tracks
@@ -106,10 +131,17 @@ def record(run: Run) -> list[Log]:
         ]
         return [follow(frames, lambda index: None if index % run.every else found[index])]
     starts = (
-        [(target.first, max(target.boxes) + 1, target.first_box) for target in find_targets(recording.labels(), None)]
+        [
+            (target.first, max(target.boxes) + 1, target.first_box)
+            for target in find_targets(recording.labels(), None)
+        ]
         if recording.label_file
-        else [(0, len(frames), labels[0].box)]
+        else [(0, len(frames), tuple(box)) for box in np.random.default_rng(0).normal(labels[0].box, 3, (8, 4))]
     )
+    if recording.layout == "otb":  # several short runs, since only a track's first seconds are fitted
+        starts = [
+            (row.frame, row.frame + LONGEST, row.box) for row in labels[:: max(len(labels) // 3, LONGEST)]
+        ]
     return [follow(frames[first:end], {first: [Detection(box)]}.get) for first, end, box in starts]
 
 
@@ -136,7 +168,9 @@ def add_options(options: argparse.ArgumentParser) -> None:
     options.add_argument("--rounds", type=int, default=10, help="of the optimiser")
 
 
-def fit(constants: Sequence[tuple[ModuleType, str]], loss: Callable[[], float], rounds: int, pull: float) -> None:
+def fit(
+    constants: Sequence[tuple[ModuleType, str]], loss: Callable[[], float], rounds: int, pull: float
+) -> None:
     """Sets the constants to minimise `loss`, and prints them. `pull` holds each near its present value."""
     first = np.array([getattr(*constant) for constant in constants])
 
@@ -146,6 +180,10 @@ def fit(constants: Sequence[tuple[ModuleType, str]], loss: Callable[[], float], 
         return loss() + pull * logarithms @ logarithms
 
     options = {"maxiter": rounds, "maxfun": 2 * rounds * len(first), "eps": 1e-3}
-    objective(minimize(objective, np.zeros(len(first)), method="L-BFGS-B", bounds=[(-3, 3)] * len(first), options=options).x)
+    objective(
+        minimize(
+            objective, np.zeros(len(first)), method="L-BFGS-B", bounds=[(-3, 3)] * len(first), options=options
+        ).x
+    )
     for (module, name), value in zip(constants, first, strict=True):
         print(f"{name} = {getattr(module, name):.2g}  # from {value:.2g}")

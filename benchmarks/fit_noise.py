@@ -11,7 +11,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from fit_logs import Log, add_options, detector_runs, first_box_runs, fit, on_labels, record_all
+from fit_logs import (
+    LONGEST,
+    rain_runs,
+    Log,
+    add_options,
+    detector_runs,
+    first_box_runs,
+    fit,
+    on_labels,
+    record_all,
+)
 from scipy.special import expit
 from study import parser
 
@@ -22,10 +32,17 @@ from pst_tracker_ros.tracking.follower import MEASUREMENTS
 from pst_tracker_ros.tracking.scan import ScanUpdate
 from pst_tracker_ros.tracking.tracks import boxes_of
 
-LONGEST = 30  # frames of one track
 SETTLED = 0.5  # seconds after which a track's time to collision counts
 FIXED = {"OUTLIER", "FIRST_VELOCITY", "FIRST_INVERSE_TTC"}
-WEIGHTS = {"lost overlap": 1, "detection": 0.01, "step": 0.005, "ttc": 0.02, "ttc error": 0.1, "lidar error": 0.1}
+WEIGHTS = {
+    "lost overlap": 1,
+    "detection": 0.01,
+    "step": 0.005,
+    "ttc": 0.02,
+    "ttc error": 0.1,
+    "lidar": 0.004,
+    "lidar error": 0.2,
+}
 
 ROW = np.dtype(
     [
@@ -34,6 +51,7 @@ ROW = np.dtype(
         *((name, float, 2) for name in ("camera", "size")),
         *((name, float, 4) for name in ("detection", "learned", "true_box")),
         ("lidar", bool),
+        ("rain", bool),
     ]
 )
 """One track on one frame. NaN stands for what there was not."""
@@ -45,7 +63,10 @@ def histories(log: Log) -> list[Array]:
     for frame in log.frames:
         scans = [update for update in frame.updates if isinstance(update, ScanUpdate)]
         learned = {
-            key: box for update in frame.updates if update not in scans for key, box in zip(*update.args, strict=True)
+            key: box
+            for update in frame.updates
+            if update not in scans
+            for key, box in zip(*update.args, strict=True)
         }
         labels = {label.id: label for label in frame.labels}
         boxes = clip(boxes_of(frame.tracks), frame.size)
@@ -54,14 +75,24 @@ def histories(log: Log) -> list[Array]:
                 label_of[frame.tracks["id"][index]] = label.id
         for track, box in zip(frame.tracks, boxes, strict=True):
             key, label = track["id"], labels.get(label_of.get(track["id"], -2))
-            if key in ended or not label or overlap(box, np.array(label.box)) < 0.3 or track["existence"] < 0.05:
+            if (
+                key in ended
+                or not label
+                or overlap(box, np.array(label.box)) < 0.3
+                or track["existence"] < 0.05
+            ):
                 ended.add(key)
                 continue
             row = np.zeros((), ROW)
             row["detection"] = row["true_box"] = np.nan
             row["seconds"], row["jitter"], row["camera"] = frame.interval
-            row["size"], row["age"], row["learned"] = frame.size, frame.stamp - track["born_at"], learned.get(key, np.nan)
+            row["size"], row["age"], row["learned"] = (
+                frame.size,
+                frame.stamp - track["born_at"],
+                learned.get(key, np.nan),
+            )
             row["true_rate"], row["lidar"] = frame.inverse_ttc.get(label.id, np.nan), label.label == "lidar"
+            row["rain"] = log.run.rain
             if not row["lidar"]:
                 row["true_box"] = label.box
             if label.occluded > 1 or label.depth and label.depth < 4:
@@ -72,16 +103,21 @@ def histories(log: Log) -> list[Array]:
                 row["measured"] = frame.measurements[frame.measurements["id"] == key][0]
             for scan in scans:
                 for index in np.flatnonzero(scan.detected == key):
-                    row["detection"], row["precision"] = scan.objects.boxes[index], expit(scan.objects.log_odds[index])
+                    row["detection"], row["precision"] = (
+                        scan.objects.boxes[index],
+                        expit(scan.objects.log_odds[index]),
+                    )
             rows[key].append(row)
     whole = [np.array(history) for history in rows.values() if len(history) > 2]
-    return [history if history["lidar"][0] else history[:LONGEST] for history in whole]
+    return [history[: LONGEST // 2 if log.run.every and not log.run.rain else LONGEST] for history in whole]
 
 
 def by_age(logs: Sequence[Log]) -> list[Array]:
     """The rows of all tracks at each age, so that they are filtered together. Those that end come last."""
     tracks = sorted((history for log in logs for history in histories(log)), key=len, reverse=True)
-    return [np.array([history[age] for history in tracks if len(history) > age]) for age in range(len(tracks[0]))]
+    return [
+        np.array([history[age] for history in tracks if len(history) > age]) for age in range(len(tracks[0]))
+    ]
 
 
 def surprise(errors: Array, variances: Array) -> Array:
@@ -97,37 +133,58 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
         measured, now = rows["measured"], Gaussian(*(part[: len(rows)] for part in now))
         now = state.predicted(now, state.Interval(rows["seconds"], rows["jitter"], rows["camera"]))
         flowed, size = np.isfinite(measured["flow"][:, 6]), state.sizes(now.mean)[:, None]
-        miss, spread = measured["flow"][:, 2:4] - now.mean[:, state.STEP][:, :2], diagonals(now.covariance)[:, state.STEP]
+        miss, spread = (
+            measured["flow"][:, 2:4] - now.mean[:, state.STEP][:, :2],
+            diagonals(now.covariance)[:, state.STEP],
+        )
         terms["step"].append(surprise((miss / size)[flowed], (spread[:, :2] / size**2)[flowed] + 1e-6))
         now = state.stepped(measurements.with_flow(now, measured["flow"], rows["seconds"]), rows["seconds"])
         now = measurements.with_match(now, measured["patch"], measured["spread"])
 
         hit = np.isfinite(rows["detection"][:, 0])
         before, boxes = Gaussian(*(part[hit] for part in now)), rows["detection"][hit]
-        edge_noise, size = measurements.edge_variances(boxes, rows["precision"][hit]), np.tile(boxes[:, 2:], 2)
+        edge_noise, size = (
+            measurements.edge_variances(boxes, rows["precision"][hit]),
+            np.tile(boxes[:, 2:], 2),
+        )
         miss = corners(boxes) - corners(clip(state.as_boxes(before.mean[:, state.BOX]), rows["size"][hit]))
         spread = diagonals(measurements.edge_covariance(before)) + edge_noise
         terms["detection"].append(surprise(miss / size, spread / size**2))
-        now.mean[hit], now.covariance[hit] = measurements.with_detection(before, boxes, edge_noise, rows["size"][hit])
+        now.mean[hit], now.covariance[hit] = measurements.with_detection(
+            before, boxes, edge_noise, rows["size"][hit]
+        )
         new = np.isfinite(rows["learned"][:, 0])
-        now.mean[new], now.covariance[new] = state.with_patch(Gaussian(*(part[new] for part in now)), rows["learned"][new])
+        now.mean[new], now.covariance[new] = state.with_patch(
+            Gaussian(*(part[new] for part in now)), rows["learned"][new]
+        )
 
-        terms["lost overlap"].append(1 - overlap(clip(state.as_boxes(now.mean[:, state.BOX]), rows["size"]), rows["true_box"]))
+        terms["lost overlap"].append(
+            1 - overlap(clip(state.as_boxes(now.mean[:, state.BOX]), rows["size"]), rows["true_box"])
+        )
         truth = np.where(rows["age"] >= SETTLED, rows["true_rate"], np.nan)
-        miss, variance = now.mean[:, state.INVERSE_TTC] - truth, diagonals(now.covariance)[:, state.INVERSE_TTC]
+        miss, variance = (
+            now.mean[:, state.INVERSE_TTC] - truth,
+            diagonals(now.covariance)[:, state.INVERSE_TTC],
+        )
         terms["ttc"].append(surprise(miss, 0.6 * variance))  # t's scale for a standard deviation of 1
         terms["within 2 std"].append(np.where(np.isnan(miss), np.nan, miss**2 < 4 * variance))
         error = np.tanh(np.abs(miss / np.maximum(truth, 0.05)) * 3) / 3
         terms["ttc error"].append(error[(truth > 0.1) & ~rows["lidar"]])
-        terms["lidar error"].append(error[rows["lidar"]])
-    return {name: float(np.nanmean([*np.concatenate(parts)] or 0)) for name, parts in terms.items()}
+        terms["lidar error"].append(error[rows["lidar"] & ~rows["rain"]])
+        terms["lidar"].append(terms["ttc"][-1][rows["lidar"]])
+    return {
+        name: float(np.ma.masked_invalid(np.concatenate(parts)).mean() or 0) for name, parts in terms.items()
+    }
 
 
 def main() -> None:
     arguments = parser(__doc__)
     add_options(arguments)
     options = arguments.parse_args()
-    logs = record_all([*first_box_runs(options.data), *detector_runs(options.data, (1, 3, 10))], options.jobs)
+    logs = record_all(
+        [*first_box_runs(options.data), *rain_runs(options.data), *detector_runs(options.data, (1, 3, 10))],
+        options.jobs,
+    )
     groups = {"fitted": [log for log in logs if log.run.path.name not in options.hold_out]}
     if options.hold_out:
         groups["held out"] = [log for log in logs if log.run.path.name in options.hold_out]
@@ -138,9 +195,17 @@ def main() -> None:
         found = figures(ages["fitted"])
         return sum(weight * found[name] for name, weight in WEIGHTS.items())
 
-    fit([(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED], loss, options.rounds, 1e-4)
+    fit(
+        [(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED],
+        loss,
+        options.rounds,
+        1e-4,
+    )
     for group, rows in ages.items():
-        print(f"{group}:", *(f"{name} {before[group][name]:.3f} → {value:.3f};" for name, value in figures(rows).items()))
+        print(
+            f"{group}:",
+            *(f"{name} {before[group][name]:.3f} → {value:.3f};" for name, value in figures(rows).items()),
+        )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import numpy as np
 from ..geometry.boxes import Array, corners
 from . import noise
 from .kalman import UNKNOWN, Gaussian, corrected, diagonals, excess, transposed, variances
-from .state import BOX, FLOW_BIAS, PATCH, SIZE, STEP, as_boxes, bounded, sizes
+from .state import BOX, FLOW_BIAS, INVERSE_TTC, PATCH, SIZE, STEP, as_boxes, bounded, sizes
 
 BORDER = 2.0  # pixels from the image's edge within which a detection is cut by it
 
@@ -20,20 +20,23 @@ _ALL = np.arange(4)
 def with_flow(state: Gaussian, flow: Array, seconds: float | Array) -> Gaussian:
     """Corrects the step. A row of `flow` is a point, its shift, the logarithms of the stretch round it,
     and their errors by the fit; those are infinite where there is no flow."""
-    mean, error = state.mean, np.minimum(flow[:, 6:], UNKNOWN**0.5)
-    observation = np.zeros((len(mean), 4, SIZE))
+    mean, absent = state.mean, np.isinf(flow[:, 6:7])
+    error, seconds = np.where(absent, 0, flow[:, 6:]) + noise.FLOW_FLOOR, np.asarray(seconds)[..., None]
+    observation, measured = np.zeros((len(mean), 5, SIZE)), np.zeros((len(mean), 5))
     observation[:, _ALL, STEP.start + _ALL] = 1
     observation[:, _XY, STEP.start + 2 + _XY] = lever = flow[:, :2] - mean[:, :2]
-    observation[:, 2:, FLOW_BIAS] = np.asarray(seconds)[..., None]
-    measured = flow[:, 2:6].copy()
+    measured[:, :4] = flow[:, 2:6]
     measured[:, :2] -= lever * (np.expm1(flow[:, 4:6]) - flow[:, 4:6])
-    innovation = measured - (observation @ mean[..., None])[..., 0]
-    stretch = (noise.FLOW_STRETCH * error) ** 2 + noise.FLOW_FLOOR**2
-    stretch += excess(innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + stretch)
-    shift = (noise.FLOW_SHIFT * (error + noise.FLOW_FLOOR) * mean[:, 2:4]) ** 2
-    variance = np.concatenate([shift, stretch], axis=1)
-    innovation[np.isinf(flow[:, 6])] = 0
-    return _bounded(corrected(state, observation, innovation, variance))
+    # Flow that fits badly is on more than one thing, and that error lasts.
+    observation[:, 2:4, FLOW_BIAS] = noise.FLOW_BIAS * seconds + noise.FLOW_BIAS_PER_ERROR * error[:, 1:]
+    # The fifth row is a prior: most targets keep their distance, so unsure growth is more likely that bias.
+    observation[:, 4, INVERSE_TTC] = 1
+    usual = (noise.USUAL_RATE**2 + (noise.RATE_TAIL * mean[:, INVERSE_TTC, None]) ** 2) / (seconds + 1e-9)
+    innovation = (measured - (observation @ mean[..., None])[..., 0]) * ~absent
+    stretch = (noise.FLOW_STRETCH * error) ** 2
+    stretch += excess(innovation[:, 2:4], variances(state.covariance, observation[:, 2:4]) + stretch)
+    variance = np.concatenate([(noise.FLOW_SHIFT * error * mean[:, 2:4]) ** 2, stretch, usual], axis=1)
+    return _bounded(corrected(state, observation * ~absent[..., None], innovation, variance))
 
 
 def with_match(state: Gaussian, patch: Array, spread: Array) -> Gaussian:

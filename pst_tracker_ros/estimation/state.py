@@ -22,10 +22,11 @@ PATCH = slice(4, 8)
 """Likewise, the pixels that the appearance model learned. The outline drifts from them."""
 VELOCITY, MANOEUVRE = slice(8, 10), slice(10, 12)
 """Pixels a second, less the camera's share: the part that lasts, and the part that fades."""
-INVERSE_TTC, CLOSING, FLOW_BIAS, STAMP_ERROR = 12, 13, 14, 15
-STEP = slice(16, 20)
+INVERSE_TTC, CLOSING, FLOW_BIAS, WIDENING, STAMP_ERROR = range(12, 17)
+"""`WIDENING` is the rate of the logarithm of the aspect, as a target turns or is passed."""
+STEP = slice(17, 21)
 """From the last frame to this: the shift of the box's centre, and the logarithms of its stretch."""
-SIZE = 20
+SIZE = 21
 
 MOST_INVERSE_TTC = 20.0  # 1/s
 MOST_APPROACH = 0.5  # share of the distance, in one step
@@ -73,7 +74,7 @@ def with_unknown_motion(state: Gaussian) -> Gaussian:
     variance[:, VELOCITY] = (noise.FIRST_VELOCITY * size) ** 2
     variance[:, MANOEUVRE] = (noise.MANOEUVRE * size) ** 2
     variance[:, INVERSE_TTC:STAMP_ERROR] = np.square(
-        [noise.FIRST_INVERSE_TTC, noise.FIRST_CLOSING, noise.FLOW_BIAS]
+        [noise.FIRST_INVERSE_TTC, noise.FIRST_CLOSING, 1, noise.FIRST_WIDENING]
     )
     return Gaussian(mean, covariance)
 
@@ -94,9 +95,14 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     exposed = np.maximum(seconds + old[:, STAMP_ERROR], 0)  # between the exposures, as against the stamps
     approach = (rate + closing * exposed / 2) * exposed
     nearer = 1 / (1 - np.minimum(np.maximum(approach, -MOST_APPROACH), MOST_APPROACH))
-    fading, lasting, biased = (
+    fading, lasting, biased, widening = (
         np.exp(-seconds / span)
-        for span in (noise.MANOEUVRE_SECONDS, noise.CLOSING_SECONDS, noise.FLOW_BIAS_SECONDS)
+        for span in (
+            noise.MANOEUVRE_SECONDS,
+            noise.CLOSING_SECONDS,
+            noise.FLOW_BIAS_SECONDS,
+            noise.WIDENING_SECONDS,
+        )
     )
     manoeuvring = noise.MANOEUVRE_SECONDS * -np.expm1(-exposed / noise.MANOEUVRE_SECONDS)
 
@@ -104,16 +110,18 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     jacobian = identities(count, SIZE)
     own = diagonals(jacobian)
     own[:, STAMP_ERROR:] = 0
-    own[:, VELOCITY] = (nearer**2)[:, None]
+    own[:, VELOCITY] = (nearer**noise.VELOCITY_POWER)[:, None]
     own[:, MANOEUVRE] = fading[..., None]
     own[:, INVERSE_TTC], own[:, CLOSING], own[:, FLOW_BIAS] = nearer, nearer * lasting, biased
+    own[:, WIDENING] = widening * nearer
+    jacobian[:, STEP.start + 2, WIDENING] = exposed
     jacobian[:, INVERSE_TTC, CLOSING] = seconds * nearer
     jacobian[:, STEP.start + _XY, VELOCITY.start + _XY] = (exposed * nearer)[:, None]
     jacobian[:, STEP.start + _XY, MANOEUVRE.start + _XY] = manoeuvring[:, None]
     mean = (jacobian @ old[..., None])[..., 0]
     shift, stretch = slice(STEP.start, STEP.start + 2), slice(STEP.start + 2, SIZE)
     mean[:, shift] += interval.camera
-    mean[:, stretch] = np.log(nearer)[:, None]
+    mean[:, stretch] += np.log(nearer)[:, None]
     own[:, INVERSE_TTC] = nearer**2
     jacobian[:, stretch, INVERSE_TTC] = (exposed * nearer)[:, None]
     jacobian[:, stretch, CLOSING] = (exposed**2 / 2 * nearer)[:, None]
@@ -122,15 +130,17 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
 
     # Each column is one source of noise, most of them with a row of their own.
     root, speed, jitter = np.sqrt(seconds), np.abs(rate), np.asarray(interval.jitter, float)
+    passing = np.abs(old[:, VELOCITY.start]) / old[:, 2]  # a target that we pass shows another side
     factors = np.zeros((count, SIZE, SIZE))
     own = diagonals(factors)
-    own[:, VELOCITY] = (noise.ACCELERATION * root * size)[:, None]
+    own[:, VELOCITY] = ((noise.ACCELERATION + noise.ACCELERATION_PER_RATE * speed) * root * size)[:, None]
     own[:, MANOEUVRE] = (noise.MANOEUVRE * np.sqrt(1 - fading**2) * size)[:, None]
     own[:, INVERSE_TTC] = noise.RATE_WANDER * speed * root
     own[:, CLOSING] = (noise.JERK + noise.JERK_PER_RATE * speed) * root
-    own[:, FLOW_BIAS] = (noise.FLOW_BIAS + noise.FLOW_BIAS_PER_RATE * speed) * np.sqrt(1 - biased**2)
+    own[:, FLOW_BIAS] = (1 + noise.FLOW_BIAS_TAIL * np.abs(old[:, FLOW_BIAS])) * np.sqrt(1 - biased**2)
+    own[:, WIDENING] = (noise.WIDENING + noise.WIDENING_PER_PASSING * passing + noise.WIDENING_TAIL * np.abs(old[:, WIDENING])) * np.sqrt(1 - widening**2)
     own[:, shift] = noise.CAMERA_SHIFT * np.abs(interval.camera)
-    own[:, STEP.start + 2], own[:, STEP.start + 3] = noise.TURNING * root, noise.BENDING * root
+    own[:, STEP.start + 2] = (noise.TURNING + noise.TURNING_PER_PASSING * passing) * root
     # A rate that changes during the interval acts for half of it.
     half = seconds[..., None] / 2
     factors[:, STEP.start + _XY, VELOCITY.start + _XY] = own[:, VELOCITY] * half
@@ -185,6 +195,7 @@ def bounded(mean: Array) -> Array:
 
 
 _HIGHEST = np.full(SIZE, 1e7)
-_HIGHEST[[INVERSE_TTC, CLOSING]], _HIGHEST[STEP.start + 2 :] = MOST_INVERSE_TTC, 1
+_HIGHEST[[INVERSE_TTC, CLOSING, WIDENING]], _HIGHEST[STEP.start + 2 :] = MOST_INVERSE_TTC, 1
+_HIGHEST[FLOW_BIAS] = 100
 _LOWEST = -_HIGHEST
 _LOWEST[[2, 3, 6, 7]], _HIGHEST[[2, 3, 6, 7]] = SIDES

@@ -13,7 +13,7 @@ from .scan import SAME_OBJECT, Objects
 from .tracks import boxes_of, is_reported, state_of
 
 DEGREES = 4  # of freedom of the Student-t errors, since a partly hidden target's box is far off
-GATE = 2.0  # log-likelihood ratio of a perfect match, where each edge is uncertain by a box's size
+GATE = 4.0  # log-likelihood ratio of a perfect match, where each edge is uncertain by a box's size
 OTHER_CLASS = -4.0  # log-likelihood ratio of a class that the track has never had
 EXISTENCE_WEIGHT = 1.0  # of the logarithm of the chance that the track is real
 LOST = -1.0  # log-likelihood ratio for a track that is not reported

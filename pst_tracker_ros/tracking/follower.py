@@ -15,7 +15,7 @@ from ..estimation.kalman import Gaussian
 from ..estimation.measurements import with_flow, with_match
 from ..estimation.state import (
     BOX,
-    CLOSING,
+    STAMP_ERROR,
     INVERSE_TTC,
     Interval,
     as_boxes,
@@ -29,19 +29,25 @@ from .executor import Executor
 from .frame import Frame
 from .recovery import WideSearch
 from .search import Search, search
-from .tracks import boxes_of, is_reported, patches_of, rows_of, set_state, state_of
+from .tracks import CUT, boxes_of, is_reported, patches_of, rows_of, set_state, state_of
 
 # The presence that a match needs:
 HOLD = 0.58  # to keep a target
 HOLD_CUT = 0.65  # to keep one that the image's edge cuts
 RESUME = 0.68  # to end coasting
 
-CUT = 0.85  # a box with less of itself in the image is cut by the edge
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
 LEAST_CUE = 0.1  # under which a match's noise grows no further
 
 MEASUREMENTS = np.dtype(
-    [("id", np.int64), ("flow", float, 8), ("patch", float, 4), ("spread", float, 2), ("seen", bool)],
+    [
+        ("id", np.int64),
+        ("presence", float),
+        ("flow", float, 8),
+        ("patch", float, 4),
+        ("spread", float, 2),
+        ("seen", bool),
+    ],
     align=True,
 )
 """What the pixels said of each track on one frame, as `with_flow` and `with_match` take it."""
@@ -147,6 +153,7 @@ class Follower:
         by_flow = due & has_flow
         for key, found in searches.items():
             row = row_of[key]
+            measured["presence"][row] = found.match.presence
             by_flow[row] &= cut[row] and key not in held
             if key in held:
                 _note_match(measured, row, found, sized=not cut[row])
@@ -156,7 +163,8 @@ class Follower:
         measured["seen"] |= by_flow
 
         # While a target goes out by the edge, the best match in reach is its neighbour.
-        missing = np.flatnonzero(sought & ~(cut & reported) & widely)
+        left = visible_share(last["last_seen"], after.picture.size) < CUT
+        missing = np.flatnonzero(sought & ~(cut & reported) & ~left & widely)
         recovered = self._wide_search(moved, missing, held, has_flow | measured["seen"], after)
         for key, found in recovered.items():
             if held.pop(key, None):
@@ -202,5 +210,5 @@ def _resting_if_lost(tracks: Array) -> Gaussian:
     if lost.any():
         state = Gaussian(state.mean.copy(), state.covariance.copy())
         state.covariance[lost, INVERSE_TTC, INVERSE_TTC] += state.mean[lost, INVERSE_TTC] ** 2
-        state.mean[lost, INVERSE_TTC : CLOSING + 1] = 0
+        state.mean[lost, INVERSE_TTC:STAMP_ERROR] = 0
     return state

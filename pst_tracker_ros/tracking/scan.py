@@ -16,7 +16,7 @@ from .classes import voted
 from .tracks import TRACKS, joined, rows_of, set_state, state_of
 
 SAME_OBJECT = 0.7  # overlap; a rider and a bicycle have less
-PART = 0.8  # log-odds that a box loses by lying within a better one
+PART = 1.4  # log-odds that a box loses by lying within a better one
 PINNED_VARIANCE = 0.01  # square pixels
 
 

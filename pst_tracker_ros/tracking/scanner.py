@@ -15,10 +15,9 @@ from ..limits import MAX_TRACKS
 from ..objects import Detection, Report
 from .association import associate
 from .executor import Executor
-from .follower import CUT
 from .frame import Frame
 from .scan import ScanUpdate, new_tracks, objects_in
-from .tracks import boxes_of, is_reported
+from .tracks import CUT, boxes_of, is_reported
 
 MOST_DESCRIBED = 6  # detections that go through the backbone for one message
 
@@ -70,7 +69,9 @@ class Scanner:
         spoken_of = detected | np.array([label in labels for label in tracks["label"]], bool)
         trial = spoken_of & (tracks["detected_at"] == tracks["judged_at"]) & (tracks["detected_at"] < stamp)
         tried = tracks[trial]
-        self._detector.learn_scores(tried["label"], tried["last_score"], detected[trial], stamp - tried["detected_at"])
+        self._detector.learn_scores(
+            tried["label"], tried["last_score"], detected[trial], stamp - tried["detected_at"]
+        )
 
     def _similarities(self, tracks: Array, boxes: Array, frame: Frame, doubtful: Array) -> Array:
         """How much each detection looks like each track, for the doubtful pairs. The largest go first."""

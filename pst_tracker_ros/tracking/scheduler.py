@@ -6,10 +6,10 @@ from ..appearance.recipe import Recipe
 from ..appearance.target import AppearanceModel, Match
 from ..appearance.window import View, Window, target_cells
 from ..config import Config
-from ..geometry.boxes import Array, overlap
+from ..geometry.boxes import Array, overlap, visible_share
 from .executor import Executor
 from .frame import Frame
-from .tracks import boxes_of, is_reported, patches_of, threats
+from .tracks import CUT, boxes_of, is_reported, patches_of, threats
 
 NEIGHBOURS = 4
 SETTLED_OVERLAP = 0.9  # of patch and box, from which a detection has little new to teach
@@ -52,7 +52,14 @@ class UpdateScheduler:
     def learn(self, tracks: Array, frame: Frame, config: Config, among: Array | bool = True) -> list[int]:
         """Makes the updates that this frame has room for. Returns the rows whose models learned their box."""
         ids, models = tracks["id"].tolist(), self._models
-        waiting = self._waiting(tracks, tracks["seen"] & is_reported(tracks) & among, frame.stamp)
+        waiting = self._waiting(
+            tracks,
+            tracks["seen"]
+            & is_reported(tracks)
+            & among
+            & (visible_share(boxes_of(tracks), frame.picture.size) >= CUT),
+            frame.stamp,
+        )
         if frame.blank or not (waiting or len(models) > config.max_models):
             return []
         threat = dict(zip(ids, threats(tracks, frame.picture.size).tolist(), strict=True))

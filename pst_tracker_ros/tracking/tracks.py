@@ -8,6 +8,7 @@ from ..estimation.state import BOX, INVERSE_TTC, MANOEUVRE, PATCH, SIZE, VELOCIT
 from ..geometry.boxes import Array, clip, visible_share
 from ..objects import Track
 
+CUT = 0.85  # a box with less of itself in the image is cut by the edge
 LEAST_VISIBLE = 0.08  # share of a box in the image; with less, its target has left
 
 TRACKS = np.dtype(
