@@ -24,12 +24,25 @@ LEAST_HEIGHT = 25  # pixels; KITTI does not label all that is smaller
 FITTED = [
     *((detector, name) for name in ("TRUTH_SLOPE", "TRUTH_OFFSET")),
     *((existence, name) for name in ("MEMORY_SECONDS", "DETECTION_WEIGHT", "REDETECTION", "FORGETTING")),
-    *((existence, name) for name in ("MISS_WEIGHT", "UNSEEN_MISS_WEIGHT", "COASTING", "EDGE_POWER")),
+    *(
+        (existence, name)
+        for name in (
+            "SUREST",
+            "HARD_TARGETS",
+            "MISS_WEIGHT",
+            "HARD_WEIGHT",
+            "COASTING",
+            "EDGE_POWER",
+        )
+    ),
 ]
 ROW = np.dtype(
     [
         *((name, float) for name in ("stamp", "redetection", "recall", "unseen", "visible", "truth")),
-        *((name, float) for name in ("height", "score", "shadow", "run", "flowstd", "strength")),
+        *(
+            (name, float)
+            for name in ("height", "score", "shadow", "run", "flowstd", "strength", "sim", "iou")
+        ),
         ("seen", bool),
     ]
 )
@@ -59,12 +72,18 @@ def histories(log: Log) -> list[Array]:
         ok = np.isin(m["id"], tracks["id"])
         r = tracks["id"].searchsorted(m["id"][ok])
         table["flowstd"][r] = m["flow"][ok, 7]
-        table["strength"][r] = 1 / m["spread"][ok, 0]
+        table["strength"][r] = m["presence"][ok]
+        table["sim"][r] = 1 / m["spread"][ok, 1]
         for scan in (update for update in frame.updates if isinstance(update, ScanUpdate)):
             ids = np.concatenate([scan.detected, scan.born["id"]])
             log_odds = np.concatenate([scan.objects.log_odds, scan.born["log_odds"]])
             found = np.concatenate([scan.objects.boxes, boxes_of(scan.born)])
             sc = np.concatenate([scan.objects.scores, scan.born["last_score"]])
+            from pst_tracker_ros.geometry.boxes import overlap
+
+            table["iou"][tracks["id"].searchsorted(ids)] = (
+                overlap(found[:, None], found) * (sc > sc[:, None])
+            ).max(1, initial=0)
             table["score"][tracks["id"].searchsorted(ids)] = sc
             table["shadow"][tracks["id"].searchsorted(ids)] = (
                 intersection(found[:, None], found) / area(found)[:, None] * (sc > sc[:, None])
@@ -103,7 +122,9 @@ def probabilities(ages: Sequence[Array]) -> Array:
 
     log_odds, chances = existence.first_log_odds(box_log_odds(ages[0])), []
     detected_at = judged_at = ages[0]["stamp"]
+    misses = np.zeros(len(log_odds))
     for age, rows in enumerate(ages):
+        misses = misses[: len(rows)]
         log_odds, detected_at, judged_at = (
             column[: len(rows)] for column in (log_odds, detected_at, judged_at)
         )
@@ -115,9 +136,10 @@ def probabilities(ages: Sequence[Array]) -> Array:
         log_odds = np.where(
             hit, existence.after_detection(log_odds, box_log_odds(rows), now - detected_at), log_odds
         )
-        log_odds = np.where(
-            miss, existence.after_miss(log_odds, rows["recall"], rows["seen"], now - judged_at), log_odds
+        missed = existence.after_miss(
+            log_odds, misses, np.nan_to_num(rows["recall"]), now - judged_at
         )
+        log_odds, misses = missed[0], missed[1] * ~hit
         detected_at, judged_at = np.where(hit, now, detected_at), np.where(hit | miss, now, judged_at)
         chances.append(
             existence.probability(

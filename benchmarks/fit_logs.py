@@ -136,7 +136,9 @@ def record(run: Run) -> list[Log]:
             for target in find_targets(recording.labels(), None)
         ]
         if recording.label_file
-        else [(0, len(frames), tuple(box)) for box in np.random.default_rng(0).normal(labels[0].box, 3, (8, 4))]
+        else [
+            (0, len(frames), tuple(box)) for box in np.random.default_rng(0).normal(labels[0].box, 3, (8, 4))
+        ]
     )
     if recording.layout == "otb":  # several short runs, since only a track's first seconds are fitted
         starts = [

@@ -13,13 +13,13 @@ from collections.abc import Sequence
 import numpy as np
 from fit_logs import (
     LONGEST,
-    rain_runs,
     Log,
     add_options,
     detector_runs,
     first_box_runs,
     fit,
     on_labels,
+    rain_runs,
     record_all,
 )
 from scipy.special import expit
@@ -33,15 +33,24 @@ from pst_tracker_ros.tracking.scan import ScanUpdate
 from pst_tracker_ros.tracking.tracks import boxes_of
 
 SETTLED = 0.5  # seconds after which a track's time to collision counts
-FIXED = {"OUTLIER", "FIRST_VELOCITY", "FIRST_INVERSE_TTC"}
+FIXED = {
+    "PATCH_SCALE",
+    "PATCH_ASPECT",
+    "SLIP",
+    "MANOEUVRE",
+    "MANOEUVRE_SECONDS",
+    "FLOW_FLOOR",
+    "FIRST_VELOCITY",
+    "FIRST_INVERSE_TTC",
+}
 WEIGHTS = {
     "lost overlap": 1,
-    "detection": 0.01,
-    "step": 0.005,
+    "detection": 0.004,
+    "step": 0.003,
     "ttc": 0.02,
-    "ttc error": 0.1,
-    "lidar": 0.004,
-    "lidar error": 0.2,
+    "ttc error": 0.2,
+    "lidar": 0.002,
+    "lidar error": 0.1,
 }
 
 ROW = np.dtype(
@@ -95,7 +104,7 @@ def histories(log: Log) -> list[Array]:
             row["rain"] = log.run.rain
             if not row["lidar"]:
                 row["true_box"] = label.box
-            if label.occluded > 1 or label.depth and label.depth < 4:
+            if label.occluded > 1 or (label.depth and label.depth < 4):
                 row["true_rate"] = np.nan
             if not rows[key]:
                 row["detection"], row["precision"] = boxes_of(track[None])[0], expit(track["log_odds"])
@@ -167,11 +176,12 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
             diagonals(now.covariance)[:, state.INVERSE_TTC],
         )
         terms["ttc"].append(surprise(miss, 0.6 * variance))  # t's scale for a standard deviation of 1
-        terms["within 2 std"].append(np.where(np.isnan(miss), np.nan, miss**2 < 4 * variance))
+        terms["within 2 std"].append(np.where(np.isnan(miss) | rows["lidar"], np.nan, miss**2 < 4 * variance))
         error = np.tanh(np.abs(miss / np.maximum(truth, 0.05)) * 3) / 3
         terms["ttc error"].append(error[(truth > 0.1) & ~rows["lidar"]])
         terms["lidar error"].append(error[rows["lidar"] & ~rows["rain"]])
         terms["lidar"].append(terms["ttc"][-1][rows["lidar"]])
+        terms["ttc"][-1] = terms["ttc"][-1][~rows["lidar"]]
     return {
         name: float(np.ma.masked_invalid(np.concatenate(parts)).mean() or 0) for name, parts in terms.items()
     }

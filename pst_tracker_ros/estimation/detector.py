@@ -18,12 +18,12 @@ SUREST = 0.999  # no score counts as nearer to 0 or 1
 USUAL_HEIGHT = 50.0  # pixels
 
 # The log-odds that a box is true, from the log-odds that it is detected again.
-TRUTH_SLOPE = 0.9
+TRUTH_SLOPE = 0.8
 TRUTH_OFFSET = 1.2
 # The log-odds that a box is detected again after the usual interval: at a score of 0.5, and their slope with
 # the score's own log-odds. These are where learning starts, with how far detectors differ.
-REDETECTION, REDETECTION_STD = 1.3, 0.8
-REDETECTION_SLOPE, REDETECTION_SLOPE_STD = 0.9, 0.35
+REDETECTION, REDETECTION_STD = 1.3, 1.2
+REDETECTION_SLOPE, REDETECTION_SLOPE_STD = 0.9, 0.5
 USUAL_INTERVAL = 0.1  # seconds
 INTERVAL_SLOPE = 0.4  # log-odds lost for each factor of e in the interval
 # The log-odds that a real target of the usual height is detected, and their slope with its logarithm.

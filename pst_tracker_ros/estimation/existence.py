@@ -15,16 +15,18 @@ from ..geometry.boxes import Array
 
 REPORTED = 0.3  # the least probability of a track that is reported
 FOLLOWED = 0.05  # and of one that is still looked for in the pixels
-SUREST = 6.0  # log-odds, of either sign
+SUREST = 4.0  # log-odds, of either sign
 
-MEMORY_SECONDS = 0.34  # over which a detector's verdicts on one target are correlated
-DETECTION_WEIGHT = 0.9  # of a box's own log-odds
-REDETECTION = 0.8  # log-likelihood ratio of being detected again at all
-FORGETTING = 0.7  # share of the log-odds that an independent detection replaces
-MISS_WEIGHT = 1.2  # of the logarithm of the chance of a miss, for a target in plain view
-UNSEEN_MISS_WEIGHT = 2.0  # and for one that the pixels do not confirm either
-COASTING = 0.85  # the chance that a track holds its target on the first frame that does not confirm it
-EDGE_POWER = 1.0  # what vanishes at the image's edge has most likely left by it
+MOST_RECALL = 0.98
+MEMORY_SECONDS = 0.25  # over which a detector's verdicts on one target are correlated
+DETECTION_WEIGHT = 1.1  # of a box's own log-odds
+REDETECTION = 0.7  # log-likelihood ratio of being detected again at all
+FORGETTING = 0.85  # share of the log-odds that an independent detection replaces
+MISS_WEIGHT = 1.8  # of the logarithm of the chance of a miss
+HARD_TARGETS = 0.08  # share of real targets that a detector misses for long in plain view
+HARD_WEIGHT = 0.07  # what a miss of one of those counts for
+COASTING = 0.75  # the chance that a track holds its target on the first frame that does not confirm it
+EDGE_POWER = 0.45  # what vanishes at the image's edge has most likely left by it
 DUPLICATE_RATE = 15.0  # log-odds a second that a track loses while it shares its box with a better one
 
 
@@ -44,10 +46,21 @@ def after_detection(log_odds: Array, box_log_odds: Array, seconds: Array) -> Arr
     return first_log_odds(np.maximum(log_odds + independence(seconds) * evidence, box_log_odds))
 
 
-def after_miss(log_odds: Array, recall: Array, seen: Array, seconds: Array) -> Array:
-    """`seconds` is the time since the last detection or miss."""
-    weight = np.where(seen, MISS_WEIGHT, UNSEEN_MISS_WEIGHT) * independence(seconds)
-    return np.maximum(log_odds + weight * np.log1p(-np.minimum(recall, expit(SUREST))), -SUREST)
+def after_miss(
+    log_odds: Array, misses: Array, recall: Array, seconds: Array
+) -> tuple[Array, Array]:
+    """The log-odds, and `misses`: how unlikely the run of misses is for an ordinary target, in nats.
+
+    `seconds` is the time since the last detection or miss. A target in plain view may be one of the few that
+    the detector finds hard, so a run of misses soon tells little more.
+    """
+    more = misses - MISS_WEIGHT * independence(seconds) * np.log1p(-np.minimum(recall, MOST_RECALL))
+    evidence = _run_likelihood(more) - _run_likelihood(misses)
+    return np.maximum(log_odds + evidence, -SUREST), more
+
+
+def _run_likelihood(misses: Array) -> Array:
+    return np.logaddexp(math.log1p(-HARD_TARGETS) - misses, math.log(HARD_TARGETS) - HARD_WEIGHT * misses)
 
 
 def probability(log_odds: Array, seen: Array, unseen: Array, visible: Array, coast_timeout: float) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 from ..geometry.boxes import Array, corners
 from . import noise
 from .kalman import UNKNOWN, Gaussian, corrected, diagonals, excess, transposed, variances
-from .state import BOX, FLOW_BIAS, INVERSE_TTC, PATCH, SIZE, STEP, as_boxes, bounded, sizes
+from .state import BOX, FLOW_BIAS, PATCH, SIZE, STEP, WIDENING, as_boxes, bounded, sizes
 
 BORDER = 2.0  # pixels from the image's edge within which a detection is cut by it
 
@@ -22,20 +22,17 @@ def with_flow(state: Gaussian, flow: Array, seconds: float | Array) -> Gaussian:
     and their errors by the fit; those are infinite where there is no flow."""
     mean, absent = state.mean, np.isinf(flow[:, 6:7])
     error, seconds = np.where(absent, 0, flow[:, 6:]) + noise.FLOW_FLOOR, np.asarray(seconds)[..., None]
-    observation, measured = np.zeros((len(mean), 5, SIZE)), np.zeros((len(mean), 5))
+    observation, measured = np.zeros((len(mean), 4, SIZE)), flow[:, 2:6].copy()
     observation[:, _ALL, STEP.start + _ALL] = 1
     observation[:, _XY, STEP.start + 2 + _XY] = lever = flow[:, :2] - mean[:, :2]
-    measured[:, :4] = flow[:, 2:6]
     measured[:, :2] -= lever * (np.expm1(flow[:, 4:6]) - flow[:, 4:6])
+    observation[:, 2, WIDENING] = noise.PARALLAX * seconds[..., 0]
     # Flow that fits badly is on more than one thing, and that error lasts.
-    observation[:, 2:4, FLOW_BIAS] = noise.FLOW_BIAS * seconds + noise.FLOW_BIAS_PER_ERROR * error[:, 1:]
-    # The fifth row is a prior: most targets keep their distance, so unsure growth is more likely that bias.
-    observation[:, 4, INVERSE_TTC] = 1
-    usual = (noise.USUAL_RATE**2 + (noise.RATE_TAIL * mean[:, INVERSE_TTC, None]) ** 2) / (seconds + 1e-9)
+    observation[:, 2:, FLOW_BIAS] = noise.FLOW_BIAS * seconds + noise.FLOW_BIAS_PER_ERROR * error[:, 1:]
     innovation = (measured - (observation @ mean[..., None])[..., 0]) * ~absent
     stretch = (noise.FLOW_STRETCH * error) ** 2
-    stretch += excess(innovation[:, 2:4], variances(state.covariance, observation[:, 2:4]) + stretch)
-    variance = np.concatenate([(noise.FLOW_SHIFT * error * mean[:, 2:4]) ** 2, stretch, usual], axis=1)
+    stretch += excess(innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + stretch)
+    variance = np.concatenate([(noise.FLOW_SHIFT * error * mean[:, 2:4]) ** 2, stretch], axis=1)
     return _bounded(corrected(state, observation * ~absent[..., None], innovation, variance))
 
 
@@ -81,13 +78,14 @@ def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Ar
     edges = corners(boxes)
     innovation = edges - corners(as_boxes(state.mean[:, BOX]))
     cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > size - BORDER], axis=1)
-    silent = cut & (innovation * [-1, -1, 1, 1] < 0)
+    inward = innovation * [-1, -1, 1, 1] < 0
+    silent = cut & inward
     innovation[silent] = 0
     # A box far from the track means that the outline has changed, and is no motion either.
     jump = excess(innovation, diagonals(edge_covariance(state)) + edge_variance)
     covariance = state.covariance.copy()
-    covariance[:, BOX, BOX] += box_covariance(jump)
-    variance = np.where(silent, UNKNOWN, edge_variance)
+    covariance[:, BOX, BOX] += box_covariance(jump * noise.JUMP)
+    variance = np.where(silent, UNKNOWN, edge_variance + jump * abs(1 - noise.JUMP))
     return _bounded(corrected(Gaussian(state.mean, covariance), _OBSERVED_EDGES, innovation, variance))
 
 

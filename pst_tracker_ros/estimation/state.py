@@ -130,7 +130,7 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
 
     # Each column is one source of noise, most of them with a row of their own.
     root, speed, jitter = np.sqrt(seconds), np.abs(rate), np.asarray(interval.jitter, float)
-    passing = np.abs(old[:, VELOCITY.start]) / old[:, 2]  # a target that we pass shows another side
+    passing = np.minimum((old[:, VELOCITY.start] / old[:, 2]) ** 2, 4)  # a target that we pass shows another side
     factors = np.zeros((count, SIZE, SIZE))
     own = diagonals(factors)
     own[:, VELOCITY] = ((noise.ACCELERATION + noise.ACCELERATION_PER_RATE * speed) * root * size)[:, None]
@@ -138,7 +138,9 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     own[:, INVERSE_TTC] = noise.RATE_WANDER * speed * root
     own[:, CLOSING] = (noise.JERK + noise.JERK_PER_RATE * speed) * root
     own[:, FLOW_BIAS] = (1 + noise.FLOW_BIAS_TAIL * np.abs(old[:, FLOW_BIAS])) * np.sqrt(1 - biased**2)
-    own[:, WIDENING] = (noise.WIDENING + noise.WIDENING_PER_PASSING * passing + noise.WIDENING_TAIL * np.abs(old[:, WIDENING])) * np.sqrt(1 - widening**2)
+    own[:, WIDENING] = (
+        noise.WIDENING + noise.WIDENING_PER_PASSING * passing + noise.WIDENING_TAIL * np.abs(old[:, WIDENING])
+    ) * np.sqrt(1 - widening**2)
     own[:, shift] = noise.CAMERA_SHIFT * np.abs(interval.camera)
     own[:, STEP.start + 2] = (noise.TURNING + noise.TURNING_PER_PASSING * passing) * root
     # A rate that changes during the interval acts for half of it.
@@ -167,7 +169,11 @@ def stepped_mean(mean: Array) -> Array:
 
 def stepped(state: Gaussian, seconds: float | Array) -> Gaussian:
     """The box and the patch, moved by the step."""
-    mean, count = stepped_mean(state.mean), len(state.mean)
+    # Most targets keep their size, so a box grows only as far as its growth stands out from its doubt.
+    mean, rate = state.mean.copy(), state.mean[:, INVERSE_TTC]
+    doubt = noise.GROWTH_DOUBT * state.covariance[:, INVERSE_TTC, INVERSE_TTC]
+    mean[:, STEP.start + 2 :] *= (rate**2 / (rate**2 + doubt + 1e-12))[:, None]
+    mean, count = stepped_mean(mean), len(mean)
     stretch, root = np.exp(mean[:, STEP.start + 2 :]), np.sqrt(np.asarray(seconds, float))[..., None]
     jacobian = identities(count, SIZE)
     own = diagonals(jacobian)

@@ -18,7 +18,7 @@ PATCH = 9
 LEVELS = 2
 AGREEMENT = 1.2  # window pixels within which a point moves with the rest
 FEWEST_POINTS = 6
-LEAST_SUPPORT = 0.3  # the share of points that must move together
+LEAST_SUPPORT = 0.2  # the share of points that must move together
 RIGIDITY = 50.0  # holds the fit to a plain change of scale wherever the points lie along one line
 SENSOR_NOISE = 3.0  # grey levels
 LEAST_VARIANCE = 1e-4  # of a point's place, in square window pixels
@@ -61,12 +61,16 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     Both windows show the target at the same size, so the flow measures only what the expectation
     missed, and fast growth does not bias it.
     """
-    low, high = np.maximum(box[:2], 0), np.minimum(box[:2] + box[2:], before.size)
+    # Only the part that is in both pictures can be followed.
+    zoom = expected[2:] / box[2:]
+    origin = box[:2] - expected[:2] / zoom
+    low = np.maximum(np.maximum(box[:2], origin), 0)
+    high = np.minimum(np.minimum(box[:2] + box[2:], origin + after.size / zoom), before.size)
     seen = high - low
     width, height = seen.tolist()
     if min(width, height) < 2:
         return None
-    middle, zoom = (low + high) / 2, expected[2:] / box[2:]
+    middle = (low + high) / 2
     step = seen**SQUARING * ((width * height) ** ((1 - SQUARING) / 2) / TARGET)
     later_middle, later_step = expected[:2] + (middle - box[:2]) * zoom, step * zoom
     first = before.grey_window(middle, step, (SIDE, SIDE))

@@ -15,8 +15,8 @@ from ..estimation.kalman import Gaussian
 from ..estimation.measurements import with_flow, with_match
 from ..estimation.state import (
     BOX,
-    STAMP_ERROR,
     INVERSE_TTC,
+    STAMP_ERROR,
     Interval,
     as_boxes,
     as_part,
@@ -163,7 +163,7 @@ class Follower:
         measured["seen"] |= by_flow
 
         # While a target goes out by the edge, the best match in reach is its neighbour.
-        left = visible_share(last["last_seen"], after.picture.size) < CUT
+        left = cut & (visible_share(last["last_seen"], after.picture.size) < CUT)
         missing = np.flatnonzero(sought & ~(cut & reported) & ~left & widely)
         recovered = self._wide_search(moved, missing, held, has_flow | measured["seen"], after)
         for key, found in recovered.items():

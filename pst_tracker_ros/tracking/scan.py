@@ -105,8 +105,13 @@ class ScanUpdate:
     def __call__(self, tracks: Array) -> Array:
         rows, found = rows_of(tracks, self.missed)
         seconds = self.stamp - tracks["judged_at"][rows]
-        log_odds, seen = tracks["log_odds"][rows], tracks["seen"][rows]
-        tracks["log_odds"][rows] = existence.after_miss(log_odds, self.recall[found], seen, seconds)
+        tracks["log_odds"][rows], tracks["misses"][rows] = existence.after_miss(
+            tracks["log_odds"][rows],
+            tracks["misses"][rows],
+            self.recall[found],
+           
+            seconds,
+        )
         tracks["judged_at"][rows] = self.stamp
 
         rows, found = rows_of(tracks, self.detected)
@@ -122,6 +127,6 @@ class ScanUpdate:
         tracks["log_odds"] = np.where(tracks["pinned"], existence.SUREST, log_odds)
         for track, votes, waited in zip(tracks, objects.votes, seconds.tolist(), strict=True):
             track["label"], track["votes"] = voted(track["label"], track["votes"], votes, waited)
-        tracks["seen"], tracks["last_score"] = True, objects.scores
+        tracks["seen"], tracks["misses"], tracks["last_score"] = True, 0, objects.scores
         tracks["detected_at"] = tracks["judged_at"] = self.stamp
         return tracks

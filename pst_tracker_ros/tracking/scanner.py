@@ -49,7 +49,7 @@ class Scanner:
         judged = ~tracks["pinned"] & (not pinned and not frame.fault)
         missed, heights = judged & ~detected, clip(boxes_of(tracks), size)[:, 3].clip(1)
         recall = self._detector.recall(tracks["label"][missed], heights[missed])
-        in_view = judged & tracks["seen"] & (visible_share(boxes_of(tracks), size) >= CUT)
+        in_view = judged & (visible_share(boxes_of(tracks), size) >= CUT)
         self._learn(tracks[in_view], detected[in_view], heights[in_view], set(objects.labels), frame.stamp)
 
         starting = np.flatnonzero(unmatched & (pinned | (objects.scores >= start_score)))
@@ -64,7 +64,9 @@ class Scanner:
         return ScanUpdate(frame.stamp, size, ids[rows], objects[columns], ids[missed], recall, born)
 
     def _learn(self, tracks: Array, detected: Array, heights: Array, labels: set[str], stamp: float) -> None:
-        self._detector.learn_recall(tracks["label"], heights, detected, expit(tracks["log_odds"]))
+        self._detector.learn_recall(
+            tracks["label"], heights, detected, expit(tracks["log_odds"]) * tracks["seen"]
+        )
         # A message with no box of a class may be another detector's.
         spoken_of = detected | np.array([label in labels for label in tracks["label"]], bool)
         trial = spoken_of & (tracks["detected_at"] == tracks["judged_at"]) & (tracks["detected_at"] < stamp)

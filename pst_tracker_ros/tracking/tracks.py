@@ -9,7 +9,7 @@ from ..geometry.boxes import Array, clip, visible_share
 from ..objects import Track
 
 CUT = 0.85  # a box with less of itself in the image is cut by the edge
-LEAST_VISIBLE = 0.08  # share of a box in the image; with less, its target has left
+LEAST_VISIBLE = 0.05  # share of a box in the image; with less, its target has left
 
 TRACKS = np.dtype(
     [
@@ -17,6 +17,7 @@ TRACKS = np.dtype(
         ("mean", float, SIZE),
         ("covariance", float, (SIZE, SIZE)),
         ("log_odds", float),  # that the target is real
+        ("misses", float),  # the weight of those since the last detection
         ("existence", float),  # that the box is on a real target
         ("last_seen", float, 4),  # the box
         ("last_score", float),  # of the last detection, until a message has found or missed it again
