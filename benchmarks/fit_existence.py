@@ -29,8 +29,9 @@ FITTED = [
         for name in (
             "SUREST",
             "HARD_TARGETS",
-            "MISS_WEIGHT",
+            "MISS_SECONDS",
             "HARD_WEIGHT",
+            "HARD_PER_SIMILARITY",
             "COASTING",
             "EDGE_POWER",
         )
@@ -137,7 +138,7 @@ def probabilities(ages: Sequence[Array]) -> Array:
             hit, existence.after_detection(log_odds, box_log_odds(rows), now - detected_at), log_odds
         )
         missed = existence.after_miss(
-            log_odds, misses, np.nan_to_num(rows["recall"]), now - judged_at
+            log_odds, misses, np.nan_to_num(rows["recall"]), rows["sim"] * rows["seen"], now - judged_at
         )
         log_odds, misses = missed[0], missed[1] * ~hit
         detected_at, judged_at = np.where(hit, now, detected_at), np.where(hit | miss, now, judged_at)

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from ..geometry.boxes import Array
 
-REPORTED = 0.3  # the least probability of a track that is reported
+REPORTED = 0.22  # the least probability of a track that is reported
 FOLLOWED = 0.05  # and of one that is still looked for in the pixels
 SUREST = 4.0  # log-odds, of either sign
 
@@ -22,17 +22,18 @@ MEMORY_SECONDS = 0.25  # over which a detector's verdicts on one target are corr
 DETECTION_WEIGHT = 1.1  # of a box's own log-odds
 REDETECTION = 0.7  # log-likelihood ratio of being detected again at all
 FORGETTING = 0.85  # share of the log-odds that an independent detection replaces
-MISS_WEIGHT = 1.8  # of the logarithm of the chance of a miss
-HARD_TARGETS = 0.08  # share of real targets that a detector misses for long in plain view
-HARD_WEIGHT = 0.07  # what a miss of one of those counts for
-COASTING = 0.75  # the chance that a track holds its target on the first frame that does not confirm it
+MISS_SECONDS = 0.12  # over which its misses are
+HARD_PER_SIMILARITY = 5.0  # by which the logarithm of the next falls, from a similarity of 1 to 0
+HARD_TARGETS = 0.15  # share of real targets that a detector misses for long in plain view
+HARD_WEIGHT = 0.1  # what a miss of one of those counts for
+COASTING = 0.85  # the chance that a track holds its target on the first frame that does not confirm it
 EDGE_POWER = 0.45  # what vanishes at the image's edge has most likely left by it
 DUPLICATE_RATE = 15.0  # log-odds a second that a track loses while it shares its box with a better one
 
 
-def independence(seconds: Array) -> Array:
+def independence(seconds: Array, memory: float) -> Array:
     """How much of a verdict is news, this long after the one before."""
-    return -np.expm1(-np.maximum(seconds, 0) / MEMORY_SECONDS)
+    return -np.expm1(-np.maximum(seconds, 0) / memory)
 
 
 def first_log_odds(box_log_odds: Array) -> Array:
@@ -43,24 +44,23 @@ def after_detection(log_odds: Array, box_log_odds: Array, seconds: Array) -> Arr
     """`seconds` is the time since the last detection."""
     evidence = DETECTION_WEIGHT * box_log_odds + REDETECTION - FORGETTING * log_odds
     # The box alone would start a track at its own log-odds.
-    return first_log_odds(np.maximum(log_odds + independence(seconds) * evidence, box_log_odds))
+    return first_log_odds(
+        np.maximum(log_odds + independence(seconds, MEMORY_SECONDS) * evidence, box_log_odds)
+    )
 
 
 def after_miss(
-    log_odds: Array, misses: Array, recall: Array, seconds: Array
+    log_odds: Array, misses: Array, recall: Array, similarity: Array, seconds: Array
 ) -> tuple[Array, Array]:
     """The log-odds, and `misses`: how unlikely the run of misses is for an ordinary target, in nats.
 
-    `seconds` is the time since the last detection or miss. A target in plain view may be one of the few that
-    the detector finds hard, so a run of misses soon tells little more.
+    `seconds` is the time since the last detection or miss. A target that still looks as it did when it was
+    detected may be one of the few that the detector finds hard, so a run of misses soon tells little more.
     """
-    more = misses - MISS_WEIGHT * independence(seconds) * np.log1p(-np.minimum(recall, MOST_RECALL))
-    evidence = _run_likelihood(more) - _run_likelihood(misses)
-    return np.maximum(log_odds + evidence, -SUREST), more
-
-
-def _run_likelihood(misses: Array) -> Array:
-    return np.logaddexp(math.log1p(-HARD_TARGETS) - misses, math.log(HARD_TARGETS) - HARD_WEIGHT * misses)
+    more = misses - independence(seconds, MISS_SECONDS) * np.log1p(-np.minimum(recall, MOST_RECALL))
+    hard = math.log(HARD_TARGETS) - HARD_PER_SIMILARITY * (1 - similarity)
+    before, after = (np.logaddexp(-run, hard - HARD_WEIGHT * run) for run in (misses, more))
+    return np.maximum(log_odds + after - before, -SUREST), more
 
 
 def probability(log_odds: Array, seen: Array, unseen: Array, visible: Array, coast_timeout: float) -> Array:

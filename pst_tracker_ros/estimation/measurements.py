@@ -32,7 +32,7 @@ def with_flow(state: Gaussian, flow: Array, seconds: float | Array) -> Gaussian:
     innovation = (measured - (observation @ mean[..., None])[..., 0]) * ~absent
     stretch = (noise.FLOW_STRETCH * error) ** 2
     stretch += excess(innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + stretch)
-    variance = np.concatenate([(noise.FLOW_SHIFT * error * mean[:, 2:4]) ** 2, stretch], axis=1)
+    variance = np.concatenate([(noise.FLOW_SHIFT * error**2 * mean[:, 2:4]) ** 2, stretch], axis=1)
     return _bounded(corrected(state, observation * ~absent[..., None], innovation, variance))
 
 

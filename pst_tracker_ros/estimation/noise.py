@@ -22,7 +22,7 @@ CAMERA_SHIFT = 0.9  # share of the camera's measured shift
 JERK = 0.24  # 1/s² per √s
 JERK_PER_RATE = 0.18  # more of it for each 1/s of inverse time to collision
 CLOSING_SECONDS = 0.47  # how long a closing acceleration lasts
-GROWTH_DOUBT = 1.0
+GROWTH_DOUBT = 0.6
 RATE_WANDER = 0.15  # share of the inverse time to collision, per √s
 
 # Change of aspect: the part that lasts, and the part that does not
@@ -35,7 +35,7 @@ TURNING_PER_PASSING = 0.04
 
 # Flow, whose fit gives an error of its own for the stretch
 FLOW_FLOOR = 0.0002  # error of stretch that the fit's residuals do not show
-FLOW_SHIFT = 4.0  # sizes, for each unit of that error
+FLOW_SHIFT = 600.0  # sizes, times the square of that error
 FLOW_STRETCH = 2.4  # times that error
 PARALLAX = 0.2  # share by which flow overstates the widening, since what is in front of a target moves faster
 FLOW_BIAS = 0.0042  # 1/s: lasting error of the growth, as from background or from rain on the glass

@@ -130,7 +130,9 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
 
     # Each column is one source of noise, most of them with a row of their own.
     root, speed, jitter = np.sqrt(seconds), np.abs(rate), np.asarray(interval.jitter, float)
-    passing = np.minimum((old[:, VELOCITY.start] / old[:, 2]) ** 2, 4)  # a target that we pass shows another side
+    passing = np.minimum(
+        (old[:, VELOCITY.start] / old[:, 2]) ** 2, 4
+    )  # a target that we pass shows another side
     factors = np.zeros((count, SIZE, SIZE))
     own = diagonals(factors)
     own[:, VELOCITY] = ((noise.ACCELERATION + noise.ACCELERATION_PER_RATE * speed) * root * size)[:, None]

@@ -37,12 +37,13 @@ HOLD_CUT = 0.65  # to keep one that the image's edge cuts
 RESUME = 0.68  # to end coasting
 
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
+FLOW_SIMILARITY = 0.6  # stands for that of a track which flow alone holds
 LEAST_CUE = 0.1  # under which a match's noise grows no further
 
 MEASUREMENTS = np.dtype(
     [
         ("id", np.int64),
-        ("presence", float),
+        ("similarity", float),
         ("flow", float, 8),
         ("patch", float, 4),
         ("spread", float, 2),
@@ -63,6 +64,7 @@ class Followed(NamedTuple):
 def no_measurements(ids: Array) -> Array:
     measurements = np.zeros(len(ids), MEASUREMENTS)
     measurements["id"], measurements["spread"], measurements["flow"][:, 6:] = ids, math.inf, math.inf
+    measurements["similarity"] = FLOW_SIMILARITY
     return measurements
 
 
@@ -103,7 +105,7 @@ class Follower:
         if not np.array_equal(flow, measured["flow"]):
             state = _moved(prior, measured, interval)
         set_state(moved, with_match(state, measured["patch"], measured["spread"] * self._recipe.match_noise))
-        moved["seen"] = measured["seen"]
+        moved["seen"], moved["similarity"] = measured["seen"], measured["similarity"] * measured["seen"]
         return Followed(moved, measured, matches)
 
     def coast(self, tracks: Array, interval: Interval) -> Array:
@@ -153,7 +155,6 @@ class Follower:
         by_flow = due & has_flow
         for key, found in searches.items():
             row = row_of[key]
-            measured["presence"][row] = found.match.presence
             by_flow[row] &= cut[row] and key not in held
             if key in held:
                 _note_match(measured, row, found, sized=not cut[row])
@@ -197,6 +198,7 @@ def _is_same_thing(shifts: Array, boxes: Array) -> Array:
 
 def _note_match(measured: Array, row: int, found: Search, *, sized: bool) -> None:
     strength, similarity, _ = found.match.cues
+    measured["similarity"][row] = max(similarity, 0)
     measured["patch"][row] = as_part(found.patch)
     measured["spread"][row] = (
         1 / max(strength, LEAST_CUE),

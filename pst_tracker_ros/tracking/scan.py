@@ -109,7 +109,7 @@ class ScanUpdate:
             tracks["log_odds"][rows],
             tracks["misses"][rows],
             self.recall[found],
-           
+            tracks["similarity"][rows],
             seconds,
         )
         tracks["judged_at"][rows] = self.stamp

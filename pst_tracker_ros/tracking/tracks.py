@@ -18,6 +18,7 @@ TRACKS = np.dtype(
         ("covariance", float, (SIZE, SIZE)),
         ("log_odds", float),  # that the target is real
         ("misses", float),  # the weight of those since the last detection
+        ("similarity", float),  # of the pixels in the box to the target as it was detected
         ("existence", float),  # that the box is on a real target
         ("last_seen", float, 4),  # the box
         ("last_score", float),  # of the last detection, until a message has found or missed it again
