@@ -56,6 +56,8 @@ class Recipe:
     """From this presence, a match that does not confirm a track still moves its box."""
     wide_searches: int = 2
     """On one frame."""
+    watches_lost: bool = False
+    """Whether a lost track is still looked for in its own window, on every frame."""
     relearn_seconds: float = 0.4
     """The least time between model updates from detections."""
     self_update_seconds: float = math.inf
@@ -79,6 +81,7 @@ def recipe_for(config: Config) -> Recipe:
             match_noise=0.05,
             steering_presence=-math.inf,
             wide_searches=0,
+            watches_lost=True,
             relearn_seconds=math.inf,
         ),
         "dlr": Recipe(

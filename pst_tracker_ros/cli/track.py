@@ -161,7 +161,7 @@ def _report(job: "TrackJob", summary: "Summary") -> None:
 
     lines = ["{path}: frames {frames}, tracks {tracks}, in {seconds:.2f} s".format(path=job.path, **summary)]
     if not summary["tracks"]:
-        lines.append(f"  no detection of the chosen classes reached start_score ({job.config.start_score:g})")
+        lines.append("  no detection of the chosen classes became a track")
     lines += [f"  {describe(cause, blindness)}" for cause, blindness in summary["blind"].items()]
     if summary["problems"]:
         lines.append(

@@ -7,9 +7,6 @@ import numpy as np
 from ..geometry.boxes import Array
 from . import noise
 
-UNKNOWN = 1e12
-"""The variance of a measurement that was not made."""
-
 
 class Gaussian(NamedTuple):
     mean: Array
@@ -22,7 +19,12 @@ def transposed(matrices: Array) -> Array:
 
 def diagonals(matrices: Array) -> Array:
     """A view, which can be written to."""
-    return np.einsum("...ii->...i", matrices)
+    return _writable(matrices.diagonal(0, -2, -1))
+
+
+def _writable(view: Array) -> Array:
+    view.setflags(write=True)
+    return view
 
 
 def identities(count: int, size: int) -> Array:

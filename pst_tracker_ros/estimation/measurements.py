@@ -1,62 +1,106 @@
 """What flow, the appearance model and the detector each measure of the state, and how well."""
 
+import math
+
 import numpy as np
 
 from ..geometry.boxes import Array, corners
 from . import noise
-from .kalman import UNKNOWN, Gaussian, corrected, diagonals, excess, transposed, variances
-from .state import BOX, FLOW_BIAS, PATCH, SIZE, STEP, WIDENING, as_boxes, bounded, sizes
+from .kalman import Gaussian, corrected, diagonals, excess, variances
+from .state import (
+    BOX,
+    CENTRE,
+    FLOW_BIAS,
+    PATCH,
+    PATCH_CENTRE,
+    PATCH_SIDES,
+    SIDES,
+    SIZE,
+    STEP,
+    STRETCH,
+    WIDENING,
+    as_boxes,
+    bounded,
+    sizes,
+)
 
 BORDER = 2.0  # pixels from the image's edge within which a detection is cut by it
+
+MEASUREMENTS = np.dtype(
+    [
+        ("id", np.int64),
+        # Flow: how the pixels round a point moved, across and down.
+        ("point", float, 2),
+        ("shift", float, 2),
+        ("stretch", float, 2),  # its logarithm
+        ("stretch_std", float, 2),  # by the fit's residuals
+        # The appearance model's match.
+        ("patch", float, 4),  # its centre and size
+        ("patch_noise", float, 2),  # of those two, times the usual; infinite for what was not measured
+        ("similarity", float),
+        ("flowed", bool),
+        ("seen", bool),
+    ],
+    align=True,
+)
+"""What the pixels said of each track on one frame."""
 
 _EDGES = np.array([[1, 0, -0.5, 0], [0, 1, 0, -0.5], [1, 0, 0.5, 0], [0, 1, 0, 0.5]])
 """Takes a centre and a size to left, top, right and bottom."""
 _FROM_EDGES = np.linalg.inv(_EDGES)
 _OBSERVED_EDGES = np.pad(_EDGES, ((0, 0), (0, SIZE - 4)))
-_XY = np.arange(2)
-_ALL = np.arange(4)
+_SCALE_AND_ASPECT = np.array([[0.5, 0.5], [0.5, -0.5]])
+_OUTWARDS = np.array([-1, -1, 1, 1])
 
 
-def with_flow(state: Gaussian, flow: Array, seconds: float | Array) -> Gaussian:
-    """Corrects the step. A row of `flow` is a point, its shift, the logarithms of the stretch round it,
-    and their errors by the fit; those are infinite where there is no flow."""
-    mean, absent = state.mean, np.isinf(flow[:, 6:7])
-    error, seconds = np.where(absent, 0, flow[:, 6:]) + noise.FLOW_FLOOR, np.asarray(seconds)[..., None]
-    observation, measured = np.zeros((len(mean), 4, SIZE)), flow[:, 2:6].copy()
-    observation[:, _ALL, STEP.start + _ALL] = 1
-    observation[:, _XY, STEP.start + 2 + _XY] = lever = flow[:, :2] - mean[:, :2]
-    measured[:, :2] -= lever * (np.expm1(flow[:, 4:6]) - flow[:, 4:6])
-    observation[:, 2, WIDENING] = noise.PARALLAX * seconds[..., 0]
-    # Flow that fits badly is on more than one thing, and that error lasts.
-    observation[:, 2:, FLOW_BIAS] = noise.FLOW_BIAS * seconds + noise.FLOW_BIAS_PER_ERROR * error[:, 1:]
-    innovation = (measured - (observation @ mean[..., None])[..., 0]) * ~absent
-    stretch = (noise.FLOW_STRETCH * error) ** 2
-    stretch += excess(innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + stretch)
-    variance = np.concatenate([(noise.FLOW_SHIFT * error**2 * mean[:, 2:4]) ** 2, stretch], axis=1)
-    return _bounded(corrected(state, observation * ~absent[..., None], innovation, variance))
+def no_measurements(ids: Array) -> Array:
+    measured = np.zeros(len(ids), MEASUREMENTS)
+    measured["id"], measured["patch_noise"] = ids, math.inf
+    return measured
 
 
-def with_match(state: Gaussian, patch: Array, spread: Array) -> Gaussian:
-    """Corrects by where the appearance model found its patch, as a centre and a size.
-
-    `spread` multiplies the noise of the position and of the size; it is infinite for what was not measured.
-    """
-    mean, spread = state.mean, np.minimum(spread, UNKNOWN**0.5)
-    # Across, down, scale and aspect, whose errors are independent.
+def with_flow(state: Gaussian, measured: Array, seconds: float | Array) -> Gaussian:
+    """Corrects the step, and through it the rates."""
+    mean, seconds = state.mean, np.asarray(seconds)
+    stretch, error = measured["stretch"], measured["stretch_std"] + noise.FLOW_FLOOR
+    lever = measured["point"] - mean[:, CENTRE]
     observation = np.zeros((len(mean), 4, SIZE))
-    observation[:, _XY, PATCH.start + _XY] = 1
-    observation[:, 2:, 6:8] = np.array([[0.5, 0.5], [0.5, -0.5]]) / mean[:, None, 6:8]
-    innovation = (observation[..., PATCH] @ (patch - mean[:, PATCH])[..., None])[..., 0]
-    innovation *= np.repeat(spread < UNKNOWN**0.5, 2, axis=1)
-    position = np.repeat(noise.PATCH_POSITION * spread[:, :1] * sizes(mean)[:, None], 2, axis=1)
-    variance = np.concatenate([position, spread[:, 1:] * [noise.PATCH_SCALE, noise.PATCH_ASPECT]], 1) ** 2
+    diagonals(observation[..., STEP])[:] = 1
+    diagonals(observation[:, :2, STRETCH])[:] = lever
+    observation[:, 2, WIDENING] = noise.PARALLAX * seconds
+    # Flow that fits badly is on more than one thing, and that error lasts.
+    bias = noise.FLOW_BIAS * seconds + noise.FLOW_BIAS_PER_ERROR * error[:, 1]
+    observation[:, 2:, FLOW_BIAS] = bias[:, None]
+    step = np.concatenate([measured["shift"] - lever * (np.expm1(stretch) - stretch), stretch], axis=1)
+    innovation = step - (observation @ mean[..., None])[..., 0]
+    variance = (
+        np.concatenate([noise.FLOW_SHIFT * error**2 * mean[:, SIDES], noise.FLOW_STRETCH * error], 1) ** 2
+    )
+    variance[:, 2:] += excess(
+        innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + variance[:, 2:]
+    )
+    return _corrected(state, observation, innovation, variance, measured["flowed"][:, None])
+
+
+def with_match(state: Gaussian, measured: Array) -> Gaussian:
+    """Corrects by where the appearance model found its patch: across, down, scale and aspect."""
+    mean, level = state.mean, measured["patch_noise"].repeat(2, axis=1)
+    made = np.isfinite(level)
+    observation = np.zeros((len(mean), 4, SIZE))
+    diagonals(observation[:, :2, PATCH_CENTRE])[:] = 1
+    observation[:, 2:, PATCH_SIDES] = _SCALE_AND_ASPECT / mean[:, None, PATCH_SIDES]
+    innovation = (observation[..., PATCH] @ (measured["patch"] - mean[:, PATCH])[..., None])[..., 0] * made
+    std = np.where(made, level, 1) * (*[noise.PATCH_POSITION] * 2, noise.PATCH_SCALE, noise.PATCH_ASPECT)
+    std[:, :2] *= sizes(mean)
     # A match far from the patch means that the track had slipped. That jump is no motion.
-    expected = diagonals(state.covariance)[:, 4:6] + variance[:, :2]
+    expected = diagonals(state.covariance)[:, PATCH_CENTRE] + std[:, :2] ** 2
     slip = np.maximum((innovation[:, :2] / noise.OUTLIER) ** 2 - expected, 0)
-    covariance = state.covariance.copy()
-    for row, column in ((0, 0), (0, 4), (4, 0), (4, 4)):
-        covariance[:, row + _XY, column + _XY] += slip
-    return _bounded(corrected(Gaussian(mean, covariance), observation, innovation, variance))
+    if slip.any():
+        state = Gaussian(mean, state.covariance.copy())
+        for rows in (CENTRE, PATCH_CENTRE):
+            for columns in (CENTRE, PATCH_CENTRE):
+                diagonals(state.covariance[:, rows, columns])[:] += slip
+    return _corrected(state, observation, innovation, std**2, made)
 
 
 def edge_variances(boxes: Array, precision: Array) -> Array:
@@ -70,7 +114,7 @@ def box_covariance(edge_variance: Array) -> Array:
 
 
 def edge_covariance(state: Gaussian) -> Array:
-    return _EDGES @ state.covariance[:, BOX, BOX] @ transposed(_EDGES)
+    return _EDGES @ state.covariance[:, BOX, BOX] @ _EDGES.T
 
 
 def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Array) -> Gaussian:
@@ -78,16 +122,18 @@ def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Ar
     edges = corners(boxes)
     innovation = edges - corners(as_boxes(state.mean[:, BOX]))
     cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > size - BORDER], axis=1)
-    inward = innovation * [-1, -1, 1, 1] < 0
-    silent = cut & inward
-    innovation[silent] = 0
-    # A box far from the track means that the outline has changed, and is no motion either.
-    jump = excess(innovation, diagonals(edge_covariance(state)) + edge_variance)
+    made = ~cut | (innovation * _OUTWARDS > 0)
+    # A box far from the track is partly a change of the outline, which is no motion either.
+    jump = excess(innovation * made, diagonals(edge_covariance(state)) + edge_variance)
     covariance = state.covariance.copy()
-    covariance[:, BOX, BOX] += box_covariance(jump * noise.JUMP)
-    variance = np.where(silent, UNKNOWN, edge_variance + jump * abs(1 - noise.JUMP))
-    return _bounded(corrected(Gaussian(state.mean, covariance), _OBSERVED_EDGES, innovation, variance))
+    covariance[:, BOX, BOX] += box_covariance(noise.JUMP * jump)
+    variance = edge_variance + abs(1 - noise.JUMP) * jump
+    return _corrected(Gaussian(state.mean, covariance), _OBSERVED_EDGES, innovation, variance, made)
 
 
-def _bounded(state: Gaussian) -> Gaussian:
-    return Gaussian(bounded(state.mean), state.covariance)
+def _corrected(
+    state: Gaussian, observation: Array, innovation: Array, variance: Array, made: Array
+) -> Gaussian:
+    """By the rows of the measurement that were `made`."""
+    mean, covariance = corrected(state, observation * made[..., None], innovation, variance)
+    return Gaussian(bounded(mean), covariance)

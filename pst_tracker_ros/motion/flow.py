@@ -35,8 +35,6 @@ class Flow(NamedTuple):
     stretch: Array
     """Its logarithm."""
     stretch_std: Array
-    support: float
-    """The share of points that moved together."""
 
 
 def follow_points(before: Array, after: Array, points: Array) -> tuple[Array, Array, Array]:
@@ -99,7 +97,7 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     ):
         return None
     travel = later_middle + shift * later_step - middle
-    return Flow(middle, travel, np.log(stretch * zoom), np.sqrt(variances), support)
+    return Flow(middle, travel, np.log(stretch * zoom), np.sqrt(variances))
 
 
 def _contrast(window: Array, points: Array) -> Array:

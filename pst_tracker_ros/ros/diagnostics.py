@@ -6,7 +6,7 @@ from typing import NamedTuple
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from .pipeline import Pipeline
-from .subscription import Subscription as Inlet
+from .subscription import Subscription
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _IMAGE_TIMEOUT = 1.0  # seconds
@@ -23,7 +23,8 @@ class Finding(NamedTuple):
 def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
     health = pipeline.health
     figures = health.report() | {f"tracks_{state}": n for state, n in pipeline.tracker.census().items()}
-    findings = [*_camera_findings(pipeline), *_detector_findings(pipeline), *_delivery_findings(pipeline)]
+    sources = _camera_findings, _tracker_findings, _detector_findings, _delivery_findings
+    findings = [finding for source in sources for finding in source(pipeline)]
     if health.uptime > _DISCOVERY:
         for finding in findings:
             health.log(finding.kind, finding.message)
@@ -38,20 +39,28 @@ def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
 
 
 def _camera_findings(pipeline: Pipeline) -> Iterator[Finding]:
-    images, health, blindness = pipeline.images, pipeline.health, pipeline.tracker.blindness
+    images, health = pipeline.images, pipeline.health
     if (silence := health.silence("frames_received")) > _IMAGE_TIMEOUT:
         yield Finding(
             ERROR, "no_images", f"no images on {images.topic} for {silence:.0f} s: {_cause(images)}"
         )
     elif health.recent["frames_malformed"] and health.silence("frames_tracked") > _IMAGE_TIMEOUT:
         yield Finding(ERROR, "no_usable_images", f"no image on {images.topic} can be read")
-    elif blindness and blindness != "no detector":
-        cause = (
-            "the camera has stalled" if blindness == "frozen" else "check the lens, exposure and image_bits"
-        )
-        yield Finding(
-            ERROR, "blind", f"the picture on {images.topic} is {blindness}, so no tracks are sent: {cause}"
-        )
+
+
+def _tracker_findings(pipeline: Pipeline) -> Iterator[Finding]:
+    tracker = pipeline.tracker
+    if pipeline.health.silence("frames_tracked") > _IMAGE_TIMEOUT:  # its concerns are those of the last frame
+        return
+    for concern in tracker.concerns:
+        if concern.kind == "no detector":  # of which the node knows more
+            continue
+        if concern.kind == tracker.blindness:
+            where = f"blind on {pipeline.images.topic} ({concern.kind}), so no tracks are sent"
+            yield Finding(ERROR, "blind", f"{where}: {concern.message}")
+        else:
+            level = OK if concern.kind == "other classes" else WARN  # the road may well have none of ours
+            yield Finding(level, concern.kind, concern.message)
 
 
 def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
@@ -65,9 +74,9 @@ def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
     elif health.counts["detections_received"] and 0 < tracker.config.detector_timeout < silence:
         text = f"no detections on {detections.topic} for {silence:.0f} s, so new targets go unseen"
         yield Finding(WARN, "no_detector", f"{text}: {_cause(detections)}")
-    for inlet in (detections, pipeline.targets):
-        if mismatch := inlet.mismatch():
-            yield Finding(ERROR, f"mismatch {inlet.topic}", mismatch)
+    for subscription in (detections, pipeline.targets):
+        if mismatch := subscription.mismatch():
+            yield Finding(ERROR, f"mismatch {subscription.topic}", mismatch)
 
 
 def _delivery_findings(pipeline: Pipeline) -> Iterator[Finding]:
@@ -81,5 +90,5 @@ def _delivery_findings(pipeline: Pipeline) -> Iterator[Finding]:
         yield Finding(WARN, "missing", f"{text}; give the camera the Fast DDS profile large_images.xml")
 
 
-def _cause(inlet: Inlet) -> str:
-    return inlet.mismatch() or inlet.likely_cause()
+def _cause(subscription: Subscription) -> str:
+    return subscription.mismatch() or subscription.likely_cause()

@@ -15,11 +15,10 @@ from .tracks import boxes_of, is_reported, state_of
 DEGREES = 4  # of freedom of the Student-t errors, since a partly hidden target's box is far off
 GATE = 4.0  # log-likelihood ratio of a perfect match, where each edge is uncertain by a box's size
 OTHER_CLASS = -4.0  # log-likelihood ratio of a class that the track has never had
-EXISTENCE_WEIGHT = 1.0  # of the logarithm of the chance that the track is real
 LOST = -2.0  # log-likelihood ratio for a track that is not reported
 SIMILARITY_WEIGHT = 8.0  # log-likelihood ratio for each unit of similarity
 NEUTRAL_SIMILARITY = 0.35
-CLOSE_CALL = 4.0  # log-likelihood ratio within which appearance may decide
+CLOSE_CALL = 4.0  # log-likelihood ratio that appearance may make up for
 
 
 def associate(
@@ -27,19 +26,18 @@ def associate(
 ) -> tuple[Array, Array]:
     """The rows of the tracks that were detected, and those of their detections.
 
-    `similarities` is given the pairs that position leaves in doubt, and returns NaN for the rest.
+    `similarities` is given the pairs that position leaves in doubt, of tracks that the pixels do not hold.
+    It returns NaN for the rest.
     """
     if not len(tracks) or not len(objects.boxes):
         return np.zeros(0, int), np.zeros(0, int)
     ratios = _position_ratios(tracks, objects, size) + OTHER_CLASS * _other_class(tracks, objects)
-    ratios += (EXISTENCE_WEIGHT * log_expit(tracks["log_odds"]) + LOST * ~is_reported(tracks))[:, None]
+    ratios += (log_expit(tracks["log_odds"]) + LOST * ~is_reported(tracks))[:, None]
     if objects.pinned:  # a new target beside a known one is a new target
         beside = overlap(boxes_of(tracks)[:, None], objects.boxes) < SAME_OBJECT
         ratios[beside & tracks["seen"][:, None]] = -np.inf
-    best = np.maximum(np.minimum(ratios.max(0), ratios.max(1, keepdims=True)), 0)
-    close = ratios > best - CLOSE_CALL
-    contested = (close.sum(0) > 1) | (close.sum(1, keepdims=True) > 1) | ~tracks["seen"][:, None]
-    ratios += SIMILARITY_WEIGHT * np.nan_to_num(similarities(close & contested) - NEUTRAL_SIMILARITY)
+    doubtful = ~tracks["seen"][:, None] & (ratios > -CLOSE_CALL)
+    ratios += SIMILARITY_WEIGHT * np.nan_to_num(similarities(doubtful) - NEUTRAL_SIMILARITY)
     rows, columns = linear_sum_assignment(np.maximum(ratios, 0), maximize=True)
     matched = ratios[rows, columns] > 0
     return rows[matched], columns[matched]
@@ -63,4 +61,4 @@ def _other_class(tracks: Array, objects: Objects) -> Array:
     for table, all_votes in ((ours, tracks["votes"]), (theirs, objects.votes)):
         for row, votes in zip(table, all_votes, strict=True):
             row[[names.get(name, -1) for name in votes] or slice(None)] = 1  # no class fits any
-    return ours @ theirs.T == 0
+    return np.equal(ours @ theirs.T, 0)

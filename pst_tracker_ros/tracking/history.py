@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from ..estimation.state import Interval
+from ..estimation.dynamics import Interval
 from ..geometry.boxes import Array
 from .frame import Frame
 

@@ -69,9 +69,9 @@ def checked_message(detections: Iterable[Detection], stamp: float, pinned: bool,
         raise InputError(f"the detections must be a list of Detection, not {type(detections).__name__}")
     given = list(islice(detections, MAX_DETECTIONS + 1))
     if len(given) > MAX_DETECTIONS:
-        refusal = f"more than {MAX_DETECTIONS} detections at {stamp:.3f} s; none is used"
-        report("too_many_detections", refusal)
-        return Message([], stamp, pinned, refusal)
+        text = f"more than {MAX_DETECTIONS} detections at {stamp:.3f} s; none is used"
+        report("too_many_detections", text)
+        return Message([], stamp, pinned, text)
     good, refusal = [], None
     for detection in given:
         try:
@@ -81,8 +81,9 @@ def checked_message(detections: Iterable[Detection], stamp: float, pinned: bool,
     for index, detection in enumerate(good):
         if not 0 <= detection.score <= 1 + SCORE_ROUNDING:
             good[index] = replace(detection, score=UNKNOWN_SCORE)
-            text = f"the score {detection.score:g} at {stamp:.3f} s is outside 0 to 1, and counts as {UNKNOWN_SCORE}"
-            report("score_range", f"{text}. If the detector gives per cent, divide its scores by 100")
+            text = f"the score {detection.score:g} at {stamp:.3f} s is outside 0 to 1"
+            advice = "If the detector gives per cent, divide its scores by 100"
+            report("score_range", f"{text}, and counts as {UNKNOWN_SCORE}. {advice}")
     return Message(good, stamp, pinned, refusal)
 
 

@@ -10,14 +10,16 @@ import numpy as np
 from ..appearance.recipe import Recipe
 from ..appearance.target import AppearanceModel
 from ..config import Config
-from ..estimation.state import BOX, Interval, with_patch, with_unknown_motion
+from ..estimation.dynamics import Interval
+from ..estimation.measurements import no_measurements
+from ..estimation.state import BOX, with_patch, with_unknown_motion
 from ..geometry.boxes import Array, overlap, placed, relative
 from ..limits import MAX_TRACKS
 from ..motion.camera import camera_shift
 from ..objects import Detection, Report
 from .duplicates import doubt_duplicates
 from .executor import Executor
-from .follower import Followed, Follower, no_measurements
+from .follower import Followed, Follower, Step, coasted
 from .frame import Frame
 from .history import Epoch, History, Skipped, Update
 from .scanner import Scanner
@@ -54,7 +56,7 @@ class TrackManager:
             seconds = max(frame.stamp - last.stamp, jitter, 1e-3)
             share = -math.expm1(-seconds / CAMERA_SECONDS)
             velocity = last.camera_velocity + share * (interval.camera / seconds - last.camera_velocity)
-            followed = self._follow(last.tracks, last.frame, frame, interval)
+            followed = self._follow(last.tracks, Step(last.frame, frame, interval))
             self._scheduler.adapt(followed.tracks, followed.matches, frame.stamp, seconds)
         self.present = Epoch(frame, interval, velocity, followed.measurements, followed.tracks, frame.stamp)
         self.history.add(self.present)
@@ -80,7 +82,7 @@ class TrackManager:
     def apply_between(
         self, detections: Sequence[Detection], skipped: Skipped, frame: Frame, *, pinned: bool
     ) -> None:
-        """For a frame that was not tracked. Its boxes are carried to the next that was, each with its track."""
+        """For a frame that was not tracked. Its boxes go with their tracks to the next that was."""
         before, (after, *_) = self.history.around(skipped)
         later = self._alive(after.tracks)
         then = later.copy()
@@ -94,7 +96,8 @@ class TrackManager:
         strayed = self._strayed(later, scan.detected, boxes, after.stamp)
         settle(born, frame.stamp, frame.picture.size, self.config.coast_timeout)
         self._scheduler.learn(born, frame, self.config)
-        born = self._follow(born, frame, after.frame, _between(frame, after.frame, 0.0), rerun=True).tracks
+        step = Step(frame, after.frame, _between(frame, after.frame, 0.0))
+        born = self._follow(born, step, after.measurements).tracks
         after.tracks = later
         self._update(
             after, replace(scan, stamp=after.stamp, objects=replace(scan.objects, boxes=boxes), born=born)
@@ -130,28 +133,18 @@ class TrackManager:
         if stamp == self.present.stamp or not len(self.present.tracks):
             return self.present.tracks
         seconds = stamp - self.present.stamp
-        tracks = self._follower.coast(
-            self.present.tracks, Interval(seconds, 0, self.present.camera_velocity * seconds)
-        )
+        tracks = coasted(self.present.tracks, Interval(seconds, 0, self.present.camera_velocity * seconds))
         settle(tracks, stamp, self.present.frame.picture.size, self.config.coast_timeout)
         return tracks
 
-    def _follow(
-        self,
-        tracks: Array,
-        before: Frame,
-        after: Frame,
-        interval: Interval,
-        known: Array | None = None,
-        *,
-        rerun: bool = False,
-    ) -> Followed:
-        if interval.seconds > self.config.gap_timeout:
+    def _follow(self, tracks: Array, step: Step, known: Array | None = None) -> Followed:
+        seconds, size = step.after.stamp - step.before.stamp, step.after.picture.size
+        if seconds > self.config.gap_timeout:
             followed = Followed(_withdrawn(tracks), no_measurements(tracks["id"]), {})
         else:
-            followed = self._follower.follow(tracks, before, after, interval, known, widely=not rerun)
-        doubt_duplicates(followed.tracks, after.picture.size, after.stamp - before.stamp)
-        settle(followed.tracks, after.stamp, after.picture.size, self.config.coast_timeout)
+            followed = self._follower.follow(tracks, step, known)
+        doubt_duplicates(followed.tracks, size, seconds)
+        settle(followed.tracks, step.after.stamp, size, self.config.coast_timeout)
         return followed
 
     def _update(self, epoch: Epoch, update: Update) -> None:
@@ -166,7 +159,7 @@ class TrackManager:
             )
 
     def _strayed(self, tracks: Array, ids: Array, boxes: Array, stamp: float) -> Array:
-        """Those of the detected tracks that the pixels had lost, so that their later measurements are void."""
+        """The detected tracks that the pixels had lost, whose later measurements are void."""
         tracks = tracks[rows_of(tracks, ids)[0]]
         modelled = np.array([key in self._models for key in ids.tolist()], bool)
         held = np.where(modelled[:, None], patches_of(tracks), boxes_of(tracks))
@@ -183,9 +176,8 @@ class TrackManager:
         self._learn(epoch, np.isin(epoch.tracks["id"], np.concatenate([strayed, born])))
         for later in self.history.around(epoch)[1]:
             known = later.measurements[~np.isin(later.measurements["id"], strayed)]
-            tracks, later.measurements, _ = self._follow(
-                epoch.tracks, epoch.frame, later.frame, later.interval, known, rerun=True
-            )
+            step = Step(epoch.frame, later.frame, later.interval)
+            tracks, later.measurements, _ = self._follow(epoch.tracks, step, known)
             later.tracks, updates, later.updates = tracks, later.updates, []
             for update in updates:
                 self._update(later, update)

@@ -49,14 +49,13 @@ class WideSearch:
         self._schedules: dict[int, _Schedule] = {}
 
     def __call__(
-        self, tracks: Array, rows: Array, held: Mapping[int, Search], taken: Array, frame: Frame
+        self, tracks: Array, row_of: Mapping[int, int], held: Mapping[int, Search], taken: Array, frame: Frame
     ) -> dict[int, Search]:
-        """Search for those of `rows` that have waited longest, then look closely at the best place for each.
+        """Search for those in `row_of` that have waited longest, then look closely at the best place.
 
         `held` has the matches that confirmed a track, and `taken` marks the rows that are on something.
         """
-        ids, now = tracks["id"].tolist(), frame.stamp
-        row_of = {ids[row]: row for row in rows.tolist()}
+        now = frame.stamp
         self._schedules = {key: self._schedules.get(key) or _Schedule() for key in self._models}
         for key, found in held.items():
             if found.match.presence < FADING or found.match.cues.similarity >= DOUBTFUL_SIMILARITY:

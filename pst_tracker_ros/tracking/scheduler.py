@@ -65,7 +65,8 @@ class UpdateScheduler:
         threat = dict(zip(ids, threats(tracks, frame.picture.size).tolist(), strict=True))
         for key in sorted(models, key=lambda key: -threat.get(key, 0))[config.max_models :]:
             del models[key]  # the cap can be lowered while running
-        boxes, windows = boxes_of(tracks), {}
+        boxes = boxes_of(tracks)
+        windows: dict[int, Window] = {}
         row_of = dict(zip(ids, range(len(ids)), strict=True))
         for key in sorted(
             waiting, key=lambda key: (key in models, -threat[key] * (1 + min(waiting[key], 9)))

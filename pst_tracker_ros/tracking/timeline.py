@@ -35,6 +35,7 @@ class Timeline:
     def __init__(self, manager: TrackManager, report: Report) -> None:
         self._manager, self._report = manager, report
         self._size = (0, 0)
+        self._stray: _Stray | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -95,7 +96,7 @@ class Timeline:
     def _start_again(self) -> None:
         self._manager.reset()
         self.clock, self.watch = FrameClock(), DetectorWatch()
-        self._stray: _Stray | None = None
+        self._stray = None
 
     def _frame(self, image: Array, stamp: float) -> Frame:
         return Frame.of(Picture(image[: masked_size(self._size, self._manager.config)[1]]), stamp)
@@ -113,7 +114,7 @@ class Timeline:
         present, previous = self._manager.present, self._manager.previous
         if stray and abs(stamp - stray.frame.stamp) < abs(stamp - stray.assumed):
             self._take_back(stray.assumed)
-            self._track(stray.frame, keep=True)
+            self._track(stray.frame)
             for message in stray.messages:
                 self._place(message)
             self._manager.finish()
@@ -141,24 +142,22 @@ class Timeline:
         self.clock.rewind(self._manager.present.until)
         self.watch.heard_at = min(self.watch.heard_at, self._manager.present.until)
 
-    def _track(self, frame: Frame, *, keep: bool = False) -> None:
-        """`keep` is for a jump that is known late: the messages that wait by now belong after it."""
+    def _track(self, frame: Frame) -> None:
         last, config, stamp = self._manager.present, self._manager.config, frame.stamp
         if last and stamp < last.until:
             text = f"time jumped back from {last.until:.3f} s to {stamp:.3f} s; every track is dropped"
             self._report("time_jump", text)
             self._start_again()
-            old = [
-                message for message in self._waiting if message.stamp > last.stamp - REORDERING or not keep
-            ]
-            for message in old:
+            for message in [message for message in self._waiting if message.stamp > last.until]:
                 self._waiting.remove(message)
                 self._unplaced(message, "time jumped back before their image came")
             last = None
         self.clock.tick(stamp)
         if last and (config.frozen_timeout or stamp == last.until) and frame.repeats(last.frame):
             last.until = stamp
-        elif not self.clock.stuck:
+        elif last and self.clock.stuck:  # without time, nothing can be measured
+            last.tracks["seen"] = False
+        else:
             if last and stamp - last.stamp > config.gap_timeout:
                 text = f"no new picture came for {stamp - last.stamp:.3f} s; every track is withdrawn"
                 self._report("time_gap", text)

@@ -4,8 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
 from ..appearance.backbone import load_backbone
 from ..appearance.recipe import Recipe, recipe_for
 from ..config import SETTINGS, Config
@@ -13,6 +11,7 @@ from ..errors import ConfigError
 from ..geometry.boxes import Array
 from ..objects import Detection, Problem, Track
 from ..threads import limit_threads
+from .blindness import camera_faults
 from .executor import Executor
 from .history import Skipped
 from .intake import checked_image, checked_message, checked_stamp
@@ -133,28 +132,8 @@ class Tracker:
         return self._manager.tracks_at(present.until) if present else no_tracks()
 
     def _camera_faults(self, tracks: Array) -> list[Problem]:
-        present, faults = self._manager.present, []
-        if not present:
-            return []
-        frame, frozen_for = present.frame, present.until - present.stamp
-        # A target that is followed in the only lit part of a picture shows that it is night.
-        if frame.fault and (frame.blank or not (tracks["seen"] & is_reported(tracks)).any()):
-            faults.append(
-                Problem(frame.fault, "the picture has no contrast; check the lens and the exposure")
-            )
-        withdrawn = np.count_nonzero(is_reported(tracks)) < np.count_nonzero(is_reported(present.tracks))
-        if frozen_for and (withdrawn or frozen_for > self.config.frozen_timeout):
-            faults.append(
-                Problem(
-                    "frozen", f"the picture has not changed for {frozen_for:.1f} s; the camera has stalled"
-                )
-            )
-        if self._timeline.clock.stuck:
-            text = f"the frames' stamps stand still at {present.until:.3f} s; check the camera's clock and use_sim_time"
-            faults.append(Problem("stuck stamps", text))
-        if self._executor.backbone_fault:
-            faults.append(Problem("backbone failed", f"the backbone failed: {self._executor.backbone_fault}"))
-        return faults
+        present, clock, backbone = self._manager.present, self._timeline.clock, self._executor.backbone_fault
+        return list(camera_faults(present, tracks, clock, backbone, self.config)) if present else []
 
     def _detector_faults(self) -> list[Problem]:
         present = self._manager.present
@@ -166,8 +145,8 @@ class Tracker:
         silence = present.until - watch.heard_at
         silent = watch.was_running and silence > self.config.detector_timeout > 0
         if silent and not self._detector_silent and is_reported(present.tracks).any():
-            text = f"no usable detections have come for {silence:.1f} s; the tracks go on, but new targets go unseen"
-            self._report("detector_silent", text)
+            text = f"no usable detections have come for {silence:.1f} s"
+            self._report("detector_silent", f"{text}; the tracks go on, but new targets go unseen")
         self._detector_silent = silent
 
     def _report(self, kind: str, message: str) -> None:

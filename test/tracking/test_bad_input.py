@@ -39,7 +39,7 @@ def test_a_bad_box_costs_only_itself(stage, bad, cause):
 
 @pytest.mark.parametrize("box", [(math.nan, 10, 20, 20), (400, 10, 20, 20)], ids=str)
 def test_a_message_of_nothing_but_bad_boxes_is_not_a_clear_road(new_stage, box):
-    stage = new_stage(miss_timeout=0.1)
+    stage = new_stage()
     stage.start(ONE)
     assert stage.play(ONE, 0.5, [Detection(box)])[-1].ids == [1]
 

@@ -87,7 +87,7 @@ def test_a_new_look_is_followed_once_a_detection_has_taught_it(stage):
 
 
 def test_a_low_score_continues_a_track_but_starts_none(new_stage):
-    stage = new_stage(start_score=0.6, continue_score=0.2, miss_timeout=0.2)
+    stage = new_stage(start_score=0.6, continue_score=0.2)
     stage.play(ONE, 0.2, True)
     shots = stage.play(TWO, 1, stage.detections(TWO, 0, score=0.4))
     assert all(shot.ids == [1] for shot in shots)
@@ -135,7 +135,7 @@ def test_boxes_are_mapped_from_the_detectors_own_picture(new_stage, letterbox, b
 
 
 def test_a_track_that_the_detector_keeps_missing_ends_however_well_it_is_seen(new_stage):
-    stage = new_stage(miss_timeout=0.4)
+    stage = new_stage()
     held = stage.play(TWO, 0.5, True)[-1]
     shots = stage.play(TWO, 2, [Detection(OTHER_BOX)])
     assert all(len(shot.tracks) == 2 for shot in shots[:6])
@@ -155,7 +155,7 @@ def test_a_false_detection_does_not_live_on(stage):
 
 
 def test_no_detector_counts_against_nothing(new_stage):
-    stage = new_stage(rate=10, miss_timeout=0.1, coast_timeout=0.2, detector_timeout=0.1)
+    stage = new_stage(rate=10, coast_timeout=0.2, detector_timeout=0.1)
     scene = {"a": lambda time: (130 + 80 * np.sin(time), 100, 52, 40)}
     shot = stage.start(scene, 10)
     assert (shot.track.id, shot.track.state) == (1, "tracking")

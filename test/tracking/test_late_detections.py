@@ -57,7 +57,7 @@ def test_a_box_from_before_a_track_began_does_not_double_it(stage):
 
 
 def test_a_late_box_gives_a_withdrawn_track_its_id_back(new_stage):
-    stage, scene = new_stage(miss_timeout=0.1), {"a": lambda time: (20 + 60 * time, 90, 48, 40)}
+    stage, scene = new_stage(), {"a": lambda time: (20 + 60 * time, 90, 48, 40)}
     stage.play(scene, 0.3, True)
     assert not stage.play(scene, 0.4, [])[-1].tracks
     seen = stage.play(scene, 0.5)[1].stamp

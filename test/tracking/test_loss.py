@@ -112,7 +112,7 @@ def test_the_search_does_not_take_a_look_alike_that_has_a_track_of_its_own(new_s
 
 @pytest.mark.parametrize("shift", [0, 45], ids=["in its place", "farther off"])
 def test_a_withdrawn_target_that_is_detected_again_gets_its_id_back(new_stage, shift):
-    stage = new_stage(miss_timeout=0.1, coast_timeout=0.2)
+    stage = new_stage(coast_timeout=0.2)
     stage.play(ONE, 0.3, True)
     assert not stage.play({}, 1, [])[-1].tracks
     shot = stage.show({"a": (130 + shift, 100, 52, 40)}, True)
@@ -147,7 +147,7 @@ def test_an_unusable_picture_grows_no_box_and_teaches_no_model(new_stage, method
 
 
 def test_a_detector_that_sees_nothing_in_the_dark_ends_no_track(new_stage):
-    stage = new_stage(miss_timeout=0.1, coast_timeout=1)
+    stage = new_stage(coast_timeout=1)
     stage.start(ONE)
     assert stage.play(ONE, 0.5, [], image=np.zeros((240, 320, 3), np.uint8))[-1].track.state == "coasting"
     assert stage.show(ONE).track.state == "tracking"

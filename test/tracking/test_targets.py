@@ -9,7 +9,7 @@ ONE, TWO = {"a": BOX}, {"a": BOX, "b": OTHER_BOX}
 
 
 def test_no_detectors_silence_ends_a_pinned_target(new_stage):
-    stage = new_stage(miss_timeout=0.1)
+    stage = new_stage()
     stage.show(TWO, [Detection(OTHER_BOX)])
     stage.tracker.add_targets([Detection(BOX, label="pallet")], 0)
     track = stage.play(TWO, 1.5, [])[-1].track

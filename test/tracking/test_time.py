@@ -74,7 +74,7 @@ def test_a_repeated_or_slightly_reordered_stamp_resets_nothing(stage, back):
 
 
 def test_a_frame_that_is_sent_twice_is_one_miss(new_stage):
-    stage = new_stage(miss_timeout=0.2)
+    stage = new_stage()
     stage.play(MOVING, 0.3, True)
     stage.play(MOVING, 0.5)
     once = stage.show(MOVING, [])
