@@ -50,8 +50,8 @@ class Recipe:
     window: Callable[[Array, Array], Array] = at_prediction
     """Where the search window goes."""
     flow: Callable[[Picture, Picture, Array, Array], Flow | None] = follow_box
-    match_noise: float = 1.0
-    """Times the filter's usual noise for a match. Near 0, the box is the model's choice alone."""
+    surrender: float = 0.0
+    """How far the filter gives its box up to the model's, in multiples of the noise of a match."""
     steering_presence: float = 0.5
     """From this presence, a match that does not confirm a track still moves its box."""
     wide_searches: int = 2
@@ -78,7 +78,7 @@ def recipe_for(config: Config) -> Recipe:
             proposer=GaussianProposer,
             cells=20,
             window=at_last_box,
-            match_noise=0.05,
+            surrender=10.0,
             steering_presence=-math.inf,
             wide_searches=0,
             watches_lost=True,

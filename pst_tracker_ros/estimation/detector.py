@@ -64,10 +64,11 @@ class DetectorModel:
         for model, rows in self._by_class(labels):
             model.redetection.learn(features[rows], detected_again[rows], np.ones(rows.sum()), offsets[rows])
 
-    def learn_recall(self, labels: Array, heights: Array, detected: Array, existence: Array) -> None:
-        features = _height_features(heights)
+    def learn_recall(self, labels: Array, heights: Array, misses: Array, existence: Array) -> None:
+        """From targets that were detected after so many `misses`. Those of a target that is gone do not count."""
+        features, messages = _height_features(heights), misses + 1
         for model, rows in self._by_class(labels):
-            model.recall.learn(features[rows], detected[rows], existence[rows])
+            model.recall.learn(features[rows], 1 / messages[rows], (existence * messages)[rows])
 
     def _by_class(self, labels: Array) -> Iterator[tuple[_ClassModel, Array]]:
         for label in dict.fromkeys(labels.tolist()):

@@ -1,6 +1,7 @@
 """What flow, the appearance model and the detector each measure of the state, and how well."""
 
 import math
+from itertools import product
 
 import numpy as np
 
@@ -82,8 +83,12 @@ def with_flow(state: Gaussian, measured: Array, seconds: float | Array) -> Gauss
     return _corrected(state, observation, innovation, variance, measured["flowed"][:, None])
 
 
-def with_match(state: Gaussian, measured: Array) -> Gaussian:
-    """Corrects by where the appearance model found its patch: across, down, scale and aspect."""
+def with_match(state: Gaussian, measured: Array, surrender: float = 0) -> Gaussian:
+    """Corrects by where the appearance model found its patch: across, down, scale and aspect.
+
+    `surrender` is how many times the match's noise the track is taken to have slipped on every frame. Where
+    that is large, the box is the model's choice alone, and the rates are flow's.
+    """
     mean, level = state.mean, measured["patch_noise"].repeat(2, axis=1)
     made = np.isfinite(level)
     observation = np.zeros((len(mean), 4, SIZE))
@@ -94,12 +99,13 @@ def with_match(state: Gaussian, measured: Array) -> Gaussian:
     std[:, :2] *= sizes(mean)
     # A match far from the patch means that the track had slipped. That jump is no motion.
     expected = diagonals(state.covariance)[:, PATCH_CENTRE] + std[:, :2] ** 2
-    slip = np.maximum((innovation[:, :2] / noise.OUTLIER) ** 2 - expected, 0)
+    slip = (surrender * std * made) ** 2
+    slip[:, :2] += np.maximum((innovation[:, :2] / noise.OUTLIER) ** 2 - expected, 0)
     if slip.any():
+        slip[:, 2:] *= mean[:, PATCH_SIDES] ** 2
         state = Gaussian(mean, state.covariance.copy())
-        for rows in (CENTRE, PATCH_CENTRE):
-            for columns in (CENTRE, PATCH_CENTRE):
-                diagonals(state.covariance[:, rows, columns])[:] += slip
+        for rows, columns in product((BOX, PATCH), repeat=2):
+            diagonals(state.covariance[:, rows, columns])[:] += slip
     return _corrected(state, observation, innovation, std**2, made)
 
 

@@ -64,4 +64,4 @@ EDGE_PIXELS = 0.24
 EDGE_DOUBT = 7.8  # times as much again for one that is surely false
 
 OUTLIER = 3.0  # standard deviations past which an innovation is put down to a heavy tail
-JUMP = 0.6  # share of such a detection's excess that is a change of the outline; the rest is its own error
+JUMP = 0.9  # share of such a detection's excess that is a change of the outline; the rest is its own error

@@ -52,7 +52,7 @@ def _frames(labels: Labels, output: Output) -> Iterator[_Frame]:
             return not row.truncated and row.occluded < 2
         size = output.sizes.get(row.frame)
         is_inside = min(row.box[2:]) > 0 and (not size or visible_share(np.array(row.box), size) > 0.95)
-        return is_inside and row.visibility >= 0.5
+        return bool(is_inside) and row.visibility >= 0.5
 
     by_frame = defaultdict(list)
     for row in labels.rows:

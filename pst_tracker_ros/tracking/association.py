@@ -8,7 +8,7 @@ from scipy.special import log_expit
 
 from ..estimation.kalman import diagonals
 from ..estimation.measurements import edge_covariance, edge_variances
-from ..geometry.boxes import Array, clip, corners, overlap
+from ..geometry.boxes import Array, area, clip, corners, overlap
 from .scan import SAME_OBJECT, Objects
 from .tracks import boxes_of, is_reported, state_of
 
@@ -31,11 +31,15 @@ def associate(
     """
     if not len(tracks) or not len(objects.boxes):
         return np.zeros(0, int), np.zeros(0, int)
-    ratios = _position_ratios(tracks, objects, size) + OTHER_CLASS * _other_class(tracks, objects)
+    other_class, overlaps = (
+        _other_class(tracks, objects),
+        overlap(clip(boxes_of(tracks), size)[:, None], clip(objects.boxes, size)),
+    )
+    ratios = _position_ratios(tracks, objects, size) + OTHER_CLASS * other_class
     ratios += (log_expit(tracks["log_odds"]) + LOST * ~is_reported(tracks))[:, None]
-    if objects.pinned:  # a new target beside a known one is a new target
-        beside = overlap(boxes_of(tracks)[:, None], objects.boxes) < SAME_OBJECT
-        ratios[beside & tracks["seen"][:, None]] = -np.inf
+    # A box of another class beside a track is another object, and so is a target that a user chose.
+    must_coincide = other_class | (objects.pinned & tracks["seen"][:, None])
+    ratios[must_coincide & (overlaps < SAME_OBJECT)] = -np.inf
     doubtful = ~tracks["seen"][:, None] & (ratios > -CLOSE_CALL)
     ratios += SIMILARITY_WEIGHT * np.nan_to_num(similarities(doubtful) - NEUTRAL_SIMILARITY)
     rows, columns = linear_sum_assignment(np.maximum(ratios, 0), maximize=True)
@@ -52,7 +56,7 @@ def _position_ratios(tracks: Array, objects: Objects, size: tuple[int, int]) -> 
     distances = ((misses @ np.linalg.inv(spread)) * misses).sum(-1)
     volume = np.linalg.slogdet(spread)[1][:, None] / 2 - 2 * np.log(detected[:, 2:].prod(1))
     ratios = GATE - volume - (DEGREES + 4) / 2 * np.log1p(distances / DEGREES)
-    return np.where(boxes[:, 2:].all(1)[:, None], ratios, -np.inf)
+    return np.where(area(boxes)[:, None] > 0, ratios, -np.inf)
 
 
 def _other_class(tracks: Array, objects: Objects) -> Array:

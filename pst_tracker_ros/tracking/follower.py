@@ -11,7 +11,7 @@ from ..estimation import existence
 from ..estimation.dynamics import Interval, expected_boxes, predicted, stepped
 from ..estimation.kalman import Gaussian
 from ..estimation.measurements import no_measurements, with_flow, with_match
-from ..estimation.state import CENTRE, PATCH_CENTRE, SIDES, without_looming
+from ..estimation.state import CENTRE, PATCH_CENTRE, SHIFT, SIDES, without_looming
 from ..geometry.boxes import Array, around
 from .executor import Executor
 from .frame import Frame
@@ -19,6 +19,8 @@ from .matching import Matcher
 from .tracks import boxes_of, rows_of, set_state, state_of
 
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
+VELOCITY_SECONDS = 0.1  # over which the reported velocity is averaged
+JITTERS_AVERAGED = 6  # and at least this many times the error of the stamps
 
 
 class Step(NamedTuple):
@@ -36,7 +38,7 @@ class Followed(NamedTuple):
 
 class Follower:
     def __init__(self, recipe: Recipe, executor: Executor, models: Mapping[int, AppearanceModel]) -> None:
-        self._flow, self._executor, self._models = recipe.flow, executor, models
+        self._recipe, self._executor, self._models = recipe, executor, models
         self._match = Matcher(recipe, executor, models)
 
     def follow(self, tracks: Array, step: Step, known: Array | None = None) -> Followed:
@@ -64,7 +66,8 @@ class Follower:
             retried = self._reconcile(measured, held & tracks["seen"], tracks, state.mean, step)
             if retried or (flowed != measured["flowed"]).any():
                 state = stepped(with_flow(prior, measured, seconds), seconds)
-        set_state(moved, with_match(state, measured))
+        set_state(moved, with_match(state, measured, self._recipe.surrender))
+        _update_velocity(moved, step)
         moved["seen"], moved["similarity"] = measured["seen"], measured["similarity"]
         return Followed(moved, measured, matches)
 
@@ -72,7 +75,9 @@ class Follower:
         boxes, pictures = boxes_of(tracks), (step.before.picture, step.after.picture)
         rows = np.flatnonzero(due & (not step.before.blank))
         jobs = dict(zip(tracks["id"][rows].tolist(), rows.tolist(), strict=True))
-        flows = self._executor.each(jobs, lambda _, row: self._flow(*pictures, boxes[row], expected[row]))
+        flows = self._executor.each(
+            jobs, lambda _, row: self._recipe.flow(*pictures, boxes[row], expected[row])
+        )
         for key, flow in flows.items():
             if flow:
                 row = measured[jobs[key]]
@@ -101,6 +106,14 @@ def coasted(tracks: Array, interval: Interval) -> Array:
     set_state(tracks, stepped(_predicted(tracks, interval), interval.seconds))
     tracks["seen"] = False
     return tracks
+
+
+def _update_velocity(tracks: Array, step: Step) -> None:
+    """The filter's steps, averaged. They have the camera's share, and none of a detector's corrections."""
+    seconds, jitter = step.interval.seconds, step.interval.jitter
+    span = np.minimum(VELOCITY_SECONDS, step.after.stamp - tracks["born_at"])
+    span = np.maximum(span, max(seconds, JITTERS_AVERAGED * jitter, 1e-3))[:, None]
+    tracks["velocity"] += (tracks["mean"][:, SHIFT] - tracks["velocity"] * seconds) / span
 
 
 def _predicted(tracks: Array, interval: Interval) -> Gaussian:

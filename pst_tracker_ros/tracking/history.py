@@ -1,6 +1,5 @@
 """Recent frames with all that the filter took in on each, so that it can be run again from any of them."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -25,7 +24,6 @@ class Epoch:
     frame: Frame
     interval: Interval
     """From the epoch before."""
-    camera_velocity: Array
     measurements: Array
     tracks: Array
     """After the measurements and the updates."""
@@ -89,9 +87,9 @@ class History:
                 break
             self.discard(oldest)
 
-    def nearest(self, stamp: float, latest: float = math.inf) -> tuple[Epoch | Skipped, float]:
+    def nearest(self, stamp: float, latest: float) -> tuple[Epoch | Skipped, float]:
         """The frame for this stamp, and how many seconds away it is."""
-        index = bisect_right(self._entries, stamp, key=_stamp_of)
+        index = bisect_right(self._entries, min(stamp, latest), key=_stamp_of)
         near = [entry for entry in self._entries[max(index - 1, 0) : index + 1] if entry.stamp <= latest]
         distances = {entry: max(entry.stamp - stamp, stamp - entry.until, 0) for entry in near}
         return min(distances.items(), key=lambda item: item[1])

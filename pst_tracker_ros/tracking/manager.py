@@ -26,7 +26,6 @@ from .scanner import Scanner
 from .scheduler import UpdateScheduler
 from .tracks import boxes_of, is_reported, no_tracks, patches_of, rows_of, set_state, settle, state_of
 
-CAMERA_SECONDS = 0.15  # over which the camera's shift is averaged into a velocity
 STRAYED_OVERLAP = 0.5  # of a patch with its detection, under which the model was on something else
 _STILL = np.zeros(2)
 
@@ -49,16 +48,13 @@ class TrackManager:
 
     def advance(self, frame: Frame, jitter: float) -> None:
         last = self.previous = self.present
-        interval, velocity = Interval(0.0, jitter, _STILL), _STILL
+        interval = Interval(0.0, jitter, _STILL)
         followed = Followed(no_tracks(), no_measurements(np.zeros(0, int)), {})
         if last:
             interval = _between(last.frame, frame, jitter)
-            seconds = max(frame.stamp - last.stamp, jitter, 1e-3)
-            share = -math.expm1(-seconds / CAMERA_SECONDS)
-            velocity = last.camera_velocity + share * (interval.camera / seconds - last.camera_velocity)
             followed = self._follow(last.tracks, Step(last.frame, frame, interval))
-            self._scheduler.adapt(followed.tracks, followed.matches, frame.stamp, seconds)
-        self.present = Epoch(frame, interval, velocity, followed.measurements, followed.tracks, frame.stamp)
+            self._scheduler.adapt(followed.tracks, followed.matches, frame.stamp, frame.stamp - last.stamp)
+        self.present = Epoch(frame, interval, followed.measurements, followed.tracks, frame.stamp)
         self.history.add(self.present)
 
     def undo(self) -> None:
@@ -133,7 +129,7 @@ class TrackManager:
         if stamp == self.present.stamp or not len(self.present.tracks):
             return self.present.tracks
         seconds = stamp - self.present.stamp
-        tracks = coasted(self.present.tracks, Interval(seconds, 0, self.present.camera_velocity * seconds))
+        tracks = coasted(self.present.tracks, Interval(seconds, 0, _STILL))
         settle(tracks, stamp, self.present.frame.picture.size, self.config.coast_timeout)
         return tracks
 
@@ -200,6 +196,7 @@ def _withdrawn(tracks: Array) -> Array:
     """After a gap too long to predict through."""
     tracks = tracks.copy()
     set_state(tracks, with_unknown_motion(state_of(tracks)))
+    tracks["velocity"] = 0
     tracks["seen"], tracks["seen_at"] = False, -math.inf
     return tracks
 

@@ -85,6 +85,6 @@ class Matcher:
 
     def _note(self, row: np.void, found: Search, *, seen: bool, sized: bool) -> None:
         strength, similarity, _ = found.match.cues
-        place, size = (self._recipe.match_noise / max(cue, LEAST_CUE) for cue in (strength, similarity))
+        place, size = (1 / max(cue, LEAST_CUE) for cue in (strength, similarity))
         row["patch"], row["patch_noise"] = as_part(found.patch), (place, size if sized else math.inf)
         row["seen"], row["similarity"] = seen, max(similarity, 0) * seen

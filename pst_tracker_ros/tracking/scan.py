@@ -105,14 +105,15 @@ class ScanUpdate:
     def __call__(self, tracks: Array) -> Array:
         rows, found = rows_of(tracks, self.missed)
         seconds = self.stamp - tracks["judged_at"][rows]
-        tracks["log_odds"][rows], tracks["misses"][rows] = existence.after_miss(
+        tracks["log_odds"][rows], tracks["miss_weight"][rows] = existence.after_miss(
             tracks["log_odds"][rows],
-            tracks["misses"][rows],
+            tracks["miss_weight"][rows],
             self.recall[found],
             tracks["similarity"][rows],
             seconds,
         )
         tracks["judged_at"][rows] = self.stamp
+        tracks["misses"][rows] += 1
 
         rows, found = rows_of(tracks, self.detected)
         if len(rows):
@@ -127,6 +128,7 @@ class ScanUpdate:
         tracks["log_odds"] = np.where(tracks["pinned"], existence.SUREST, log_odds)
         for track, votes, waited in zip(tracks, objects.votes, seconds.tolist(), strict=True):
             track["label"], track["votes"] = voted(track["label"], track["votes"], votes, waited)
-        tracks["seen"], tracks["misses"], tracks["last_score"] = True, 0, objects.scores
+        tracks["seen"], tracks["last_score"] = True, objects.scores
+        tracks["misses"] = tracks["miss_weight"] = 0
         tracks["detected_at"] = tracks["judged_at"] = self.stamp
         return tracks

@@ -14,6 +14,7 @@ from ..geometry.boxes import Array, clip, visible_share
 from ..limits import MAX_TRACKS
 from ..objects import Detection, Report
 from .association import associate
+from .clock import SAME_STAMP
 from .executor import Executor
 from .frame import Frame
 from .scan import ScanUpdate, new_tracks, objects_in
@@ -49,8 +50,11 @@ class Scanner:
         judged = ~tracks["pinned"] & (not pinned and not frame.fault)
         missed, heights = judged & ~detected, clip(boxes_of(tracks), size)[:, 3].clip(1)
         recall = self._detector.recall(tracks["label"][missed], heights[missed])
+        taught = judged[rows]
+        found, real = tracks[rows[taught]], expit(objects.log_odds[columns[taught]])
+        self._detector.learn_recall(found["label"], heights[rows[taught]], found["misses"], real)
         in_view = judged & (visible_share(boxes_of(tracks), size) >= CUT)
-        self._learn(tracks[in_view], detected[in_view], heights[in_view], set(objects.labels), frame.stamp)
+        self._learn_scores(tracks[in_view], detected[in_view], set(objects.labels), frame.stamp)
 
         starting = np.flatnonzero(unmatched & (pinned | (objects.scores >= start_score)))
         room = max(MAX_TRACKS - np.count_nonzero(is_reported(tracks)), 0)
@@ -63,13 +67,10 @@ class Scanner:
         ids = tracks["id"]
         return ScanUpdate(frame.stamp, size, ids[rows], objects[columns], ids[missed], recall, born)
 
-    def _learn(self, tracks: Array, detected: Array, heights: Array, labels: set[str], stamp: float) -> None:
-        self._detector.learn_recall(
-            tracks["label"], heights, detected, expit(tracks["log_odds"]) * tracks["seen"]
-        )
+    def _learn_scores(self, tracks: Array, detected: Array, labels: set[str], stamp: float) -> None:
         # A message with no box of a class may be another detector's.
         spoken_of = detected | np.array([label in labels for label in tracks["label"]], bool)
-        trial = spoken_of & (tracks["detected_at"] == tracks["judged_at"]) & (tracks["detected_at"] < stamp)
+        trial = spoken_of & (tracks["misses"] == 0) & (tracks["detected_at"] < stamp - SAME_STAMP)
         tried = tracks[trial]
         self._detector.learn_scores(
             tried["label"], tried["last_score"], detected[trial], stamp - tried["detected_at"]

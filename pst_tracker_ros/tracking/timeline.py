@@ -168,7 +168,8 @@ class Timeline:
 
     def _trim(self) -> None:
         config = self._manager.config
-        self._manager.history.trim(self._manager.present, config.history_seconds, config.history_megabytes)
+        seconds = -math.inf if self.clock.stuck else config.history_seconds
+        self._manager.history.trim(self._manager.present, seconds, config.history_megabytes)
 
     def _is_due(self, message: Message) -> bool:
         present, stray = self._manager.present, self._stray

@@ -62,7 +62,7 @@ class Tracker:
         self._report_silence()
         present = self._manager.present
         assert present
-        return report(self._tracks(), present.until, present.frame.picture.size, present.camera_velocity)
+        return report(self._tracks(), present.until, present.frame.picture.size)
 
     def add_detections(self, detections: Iterable[Detection], stamp: float | None) -> None:
         """Boxes found on the frame with this stamp, past or still to come. None means the newest frame."""

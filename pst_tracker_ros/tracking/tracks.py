@@ -4,7 +4,7 @@ import numpy as np
 
 from ..estimation import existence
 from ..estimation.kalman import Gaussian
-from ..estimation.state import BOX, INVERSE_TTC, MANOEUVRE, PATCH, SIZE, VELOCITY, as_boxes
+from ..estimation.state import BOX, INVERSE_TTC, PATCH, SIZE, as_boxes
 from ..geometry.boxes import Array, clip, visible_share
 from ..objects import Track
 
@@ -17,9 +17,11 @@ TRACKS = np.dtype(
         ("mean", float, SIZE),
         ("covariance", float, (SIZE, SIZE)),
         ("log_odds", float),  # that the target is real
-        ("misses", float),  # the weight of those since the last detection
+        ("misses", np.int64),  # since the last detection
+        ("miss_weight", float),  # of those
         ("similarity", float),  # of the pixels in the box to the target as it was detected
         ("existence", float),  # that the box is on a real target
+        ("velocity", float, 2),  # as reported
         ("last_seen", float, 4),  # the box
         ("last_score", float),  # of the last detection, until a message has found or missed it again
         # Stamps.
@@ -95,7 +97,7 @@ def threats(tracks: Array, size: tuple[int, int]) -> Array:
     return mean[:, 3] * ahead * (1 + 2 * np.maximum(mean[:, INVERSE_TTC], 0)) * is_reported(tracks)
 
 
-def report(tracks: Array, stamp: float, size: tuple[int, int], camera_velocity: Array) -> list[Track]:
+def report(tracks: Array, stamp: float, size: tuple[int, int]) -> list[Track]:
     mean = tracks["mean"]
     columns = (
         is_reported(tracks),
@@ -104,7 +106,7 @@ def report(tracks: Array, stamp: float, size: tuple[int, int], camera_velocity: 
         tracks["label"],
         tracks["existence"],
         tracks["seen"],
-        mean[:, VELOCITY] + mean[:, MANOEUVRE] + camera_velocity,
+        tracks["velocity"],
         mean[:, INVERSE_TTC],
         np.sqrt(tracks["covariance"][:, INVERSE_TTC, INVERSE_TTC]),
         stamp - tracks["born_at"],
