@@ -58,7 +58,7 @@ class AppearanceModel:
 
     def learn_detected(self, view: View, neighbours: Sequence[View], *, keep_views: bool) -> None:
         self._views, self._newest = [view, *self._views][: self._recipe.views if keep_views else 1], view
-        self._proposer.restart(view, DETECTED_SHARE)
+        self._proposer.restart(view, DETECTED_SHARE if keep_views else 1)
         self.learn(neighbours)
 
     def fall_back(self) -> None:

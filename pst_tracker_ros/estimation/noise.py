@@ -22,29 +22,29 @@ CAMERA_SHIFT = 0.9  # share of the camera's measured shift
 JERK = 0.24  # 1/s² per √s
 JERK_PER_RATE = 0.18  # more of it for each 1/s of inverse time to collision
 CLOSING_SECONDS = 0.47  # how long a closing acceleration lasts
-GROWTH_DOUBT = 0.6
+GROWTH_DOUBT = 0.8
 RATE_WANDER = 0.15  # share of the inverse time to collision, per √s
 
 # Change of aspect: the part that lasts, and the part that does not
 WIDENING = 0.0027  # 1/s
-WIDENING_PER_PASSING = 0.12  # more of it for each width a second that the target moves across
+WIDENING_PER_PASSING = 0.08  # more of it for each width a second that the target moves across
 WIDENING_TAIL = 0.89
 WIDENING_SECONDS = 0.46
 TURNING = 0.0017  # logarithm of the width, per √s
-TURNING_PER_PASSING = 0.04
+TURNING_PER_PASSING = 0.025
 
 # Flow, whose fit gives an error of its own for the stretch
 FLOW_FLOOR = 0.0002  # error of stretch that the fit's residuals do not show
 FLOW_SHIFT = 600.0  # sizes, times the square of that error
 FLOW_STRETCH = 2.4  # times that error
 PARALLAX = 0.2  # share by which flow overstates the widening, since what is in front of a target moves faster
-FLOW_BIAS = 0.0042  # 1/s: lasting error of the growth, as from background or from rain on the glass
+FLOW_BIAS = 0.01  # 1/s: lasting error of the growth, as from background or from rain on the glass
 FLOW_BIAS_PER_ERROR = 0.081  # and the share of the fit's error that lasts
 FLOW_BIAS_TAIL = 3.8
 FLOW_BIAS_SECONDS = 0.61
 
 # How the patch that the appearance model follows slips from where flow takes it
-SLIP = 0.06  # sizes per √s
+SLIP = 0.09  # sizes per √s
 SLIP_SCALE = 0.014  # per √s
 
 # The appearance model's match, at a strength and a similarity of 1

@@ -35,8 +35,12 @@ class FrameClock:
         self._repeats = self._repeats + 1 if interval < SAME_STAMP else 0
         if math.isfinite(interval) and not self.stuck:
             self._intervals.append(interval)
-            self.period = self._period()
-            errors = [self._error(interval) for interval in self._intervals]
+            self.period, bursts = self._period()
+            # A long interval between bursts is late stamps. Any other may be dropped frames.
+            counts = [1 if bursts else max(round(interval / self.period), 1) for interval in self._intervals]
+            errors = [
+                abs(one / count - self.period) for one, count in zip(self._intervals, counts, strict=True)
+            ]
             # An interval has the errors of two stamps.
             self.jitter = max(math.hypot(*errors) / math.sqrt(2 * len(errors)), errors[-1] / 2)
 
@@ -46,12 +50,10 @@ class FrameClock:
         if self._intervals:
             self._intervals.pop()
 
-    def _period(self) -> float:
+    def _period(self) -> tuple[float, bool]:
+        """And whether the stamps come in bursts."""
         ordered = sorted(self._intervals)
         short, long = ordered[len(ordered) // 4], ordered[-2 if len(ordered) == WINDOW else -1]
         bursts = BURST * short < min(long, LONGEST_PERIOD)
         period = sum(ordered) / len(ordered) if bursts else short
-        return period if period >= SHORTEST_PERIOD else LONGEST_PERIOD
-
-    def _error(self, interval: float) -> float:
-        return abs(interval / max(round(interval / self.period), 1) - self.period)
+        return period if period >= SHORTEST_PERIOD else LONGEST_PERIOD, bursts

@@ -136,6 +136,7 @@ class TrackManager:
     def _follow(self, tracks: Array, step: Step, known: Array | None = None) -> Followed:
         seconds, size = step.after.stamp - step.before.stamp, step.after.picture.size
         if seconds > self.config.gap_timeout:
+            tracks = tracks[step.after.stamp - tracks["followed_at"] <= self.config.lost_timeout]
             followed = Followed(_withdrawn(tracks), no_measurements(tracks["id"]), {})
         else:
             followed = self._follower.follow(tracks, step, known)

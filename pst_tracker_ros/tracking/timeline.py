@@ -156,7 +156,7 @@ class Timeline:
         if last and (config.frozen_timeout or stamp == last.until) and frame.repeats(last.frame):
             last.until = stamp
         elif last and self.clock.stuck:  # without time, nothing can be measured
-            last.tracks["seen"] = False
+            last.tracks["seen"], self._manager.previous = False, None
         else:
             if last and stamp - last.stamp > config.gap_timeout:
                 text = f"no new picture came for {stamp - last.stamp:.3f} s; every track is withdrawn"

@@ -67,19 +67,19 @@ class Stage:
     """A Tracker and a camera. A scene maps names to boxes, or to functions from the time to a box or None.
 
     Objects whose names start with the same letter look alike, and later ones hide earlier ones.
-    `on_lesson` is given each model that is learned, and may return another in its place.
+    `on_model` is given each model that is learned, and may return another in its place.
     """
 
-    def __init__(self, size=(320, 240), rate=20, on_lesson=None, **settings):
+    def __init__(self, size=(320, 240), rate=20, on_model=None, **settings):
         self.size, self.rate, self.pan = size, rate, lambda stamp: (0, 0)
-        self.stamp, self.problems, self.lessons = -1 / rate, [], []
+        self.stamp, self.problems, self.model_updates = -1 / rate, [], []
         config = Config(**{"threads": 1, **settings})
         recipe = recipe_for(config)
 
         def learner(*samples):
-            self.lessons.append(self.stamp)
+            self.model_updates.append(self.stamp)
             model = recipe.learner(*samples)
-            return (on_lesson and on_lesson(model)) or model
+            return (on_model and on_model(model)) or model
 
         self.tracker = Tracker(config, self.problems.append, recipe=replace(recipe, learner=learner))
         self._rng = np.random.default_rng(0)

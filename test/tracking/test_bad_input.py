@@ -56,9 +56,10 @@ def test_a_detection_outside_a_list_is_an_error_that_says_so(stage):
         stage.show(ONE, Detection(BOX))
 
 
-def test_boxes_may_be_arrays_and_scores_out_of_range(stage):
+def test_boxes_may_be_arrays_and_a_score_out_of_range_is_reported_and_not_believed(stage):
     shot = stage.show(TWO, [Detection(np.array(BOX, np.int32), np.float32(7)), Detection(OTHER_BOX, None, 3)])
-    assert [(track.score, track.label) for track in shot.tracks] == [(1, ""), (1, "3")]
+    assert [(shot.on(name).score > 0.5, shot.on(name).label) for name in TWO] == [(False, ""), (True, "3")]
+    assert stage.kinds == ["score_range"]
     assert all(type(value) is float for track in shot.tracks for value in (*track.box, *track.velocity))
 
 
@@ -132,7 +133,7 @@ def test_a_failure_inside_one_track_costs_only_that_track(new_stage, threads, mo
 
     # So close together that it takes their models to tell which detection is whose.
     scene = {"a": (100, 70, 70, 70), "b": (125, 75, 70, 70)}
-    stage = new_stage(threads=threads, on_lesson=fragile)
+    stage = new_stage(threads=threads, on_model=fragile)
     before = stage.start(scene, 0.15)
     models[0].broken = True
     if moment == "matching late":
@@ -149,7 +150,7 @@ def test_a_model_that_gives_nan_puts_no_nan_in_a_track(new_stage):
         def distances(self, candidates):
             return np.full(len(candidates), np.nan, np.float32)
 
-    stage = new_stage(on_lesson=lambda model: Undefined())
+    stage = new_stage(on_model=lambda model: Undefined())
     tracks = [track for shot in stage.play(ONE, 0.5, True) for track in shot.tracks]
     assert np.isfinite([(*track.box, track.score, track.inverse_ttc) for track in tracks]).all()
     assert tracks

@@ -75,7 +75,7 @@ def test_a_match_teaches_the_model(new_stage, without, learns):
     stage = new_stage(without=without)
     stage.start(ONE, 1)
     stage.play(ONE, 1, True)
-    assert (len(stage.lessons) > 1) == learns
+    assert (len(stage.model_updates) > 1) == learns
 
 
 def test_a_new_look_is_followed_once_a_detection_has_taught_it(stage):
@@ -86,12 +86,34 @@ def test_a_new_look_is_followed_once_a_detection_has_taught_it(stage):
     assert shot.overlap("c") > 0.75
 
 
-def test_a_low_score_continues_a_track_but_starts_none(new_stage):
-    stage = new_stage(start_score=0.6, continue_score=0.2)
+def test_a_score_under_start_score_continues_a_track_but_starts_none(new_stage):
+    stage = new_stage(start_score=0.6)
     stage.play(ONE, 0.2, True)
-    shots = stage.play(TWO, 1, stage.detections(TWO, 0, score=0.4))
-    assert all(shot.ids == [1] for shot in shots)
-    assert not stage.play(TWO, 0.5, stage.detections(TWO, 0, score=0.1))[-1].tracks
+    assert all(shot.ids == [1] for shot in stage.play(TWO, 1, stage.detections(TWO, 0, score=0.4)))
+
+
+@pytest.mark.parametrize(("score", "every"), [(0.3, 1), (0.45, 6), (0.5, 20)])
+def test_a_weakly_detected_target_is_reported_at_once_and_grows_surer(stage, score, every):
+    found = stage.detections(ONE, 0, score=score)
+    tracks = [stage.show(ONE, None if index % every else found).track for index in range(61)]
+    assert {track.id for track in tracks} == {1}
+    assert tracks[0].score < 0.5 < tracks[-1].score
+
+
+def test_faint_detections_add_up_to_a_track(stage):
+    shots = stage.play(ONE, 2, stage.detections(ONE, 0, score=0.1))
+    assert not shots[0].tracks
+    assert shots[-1].ids == [1]
+
+
+@pytest.mark.parametrize("score", [0.5, 0.9])
+def test_a_slow_detector_may_share_the_topic_with_a_fast_one(stage, score):
+    held = []
+    for index in range(80):
+        if index % 10 == 0:
+            stage.tracker.add_detections([Detection(BOX, score, "car")], index / stage.rate)
+        held.append(stage.show(TWO, [Detection(OTHER_BOX, 0.9, "person")]).ids)
+    assert all(ids == [1, 2] for ids in held[20:])
 
 
 def test_a_box_given_twice_is_one_track(stage):
@@ -134,13 +156,12 @@ def test_boxes_are_mapped_from_the_detectors_own_picture(new_stage, letterbox, b
     assert stage.show(ONE, [Detection(box)]).track.box == pytest.approx(BOX)
 
 
-def test_a_track_that_the_detector_keeps_missing_ends_however_well_it_is_seen(new_stage):
-    stage = new_stage()
+def test_a_target_in_plain_view_outlasts_misses_but_not_for_ever(stage):
     held = stage.play(TWO, 0.5, True)[-1]
-    shots = stage.play(TWO, 2, [Detection(OTHER_BOX)])
-    assert all(len(shot.tracks) == 2 for shot in shots[:6])
-    assert shots[5].on("a").score < held.on("a").score
-    assert all(shot.ids == [held.on("b").id] for shot in shots[9:] + stage.play(TWO, 1))
+    shots = stage.play(TWO, 3, [Detection(OTHER_BOX)])
+    assert all(shot.ids == held.ids for shot in shots[:15])
+    assert shots[14].on("a").score < shots[0].on("a").score < held.on("a").score
+    assert all(shot.ids == [held.on("b").id] for shot in shots[-5:] + stage.play(TWO, 1))
 
 
 def test_one_miss_does_not_end_a_confirmed_track_even_with_a_slow_detector(stage):
@@ -149,9 +170,10 @@ def test_one_miss_does_not_end_a_confirmed_track_even_with_a_slow_detector(stage
         assert stage.play(ONE, 0.5)[-1].ids == [1]
 
 
-def test_a_false_detection_does_not_live_on(stage):
-    assert stage.show({}, [Detection(BOX)]).tracks
-    assert not stage.play({}, stage.tracker.config.miss_timeout + 0.2, [])[-1].tracks
+@pytest.mark.parametrize(("score", "seconds"), [(0.5, 0.3), (0.8, 0.6)])
+def test_a_false_detection_does_not_live_on(stage, score, seconds):
+    assert stage.show({}, [Detection(BOX, score)]).tracks
+    assert not stage.play({}, seconds, [])[-1].tracks
 
 
 def test_no_detector_counts_against_nothing(new_stage):
@@ -163,9 +185,8 @@ def test_no_detector_counts_against_nothing(new_stage):
     assert shot.overlap("a") > 0.8
 
 
-@pytest.mark.parametrize("doubt", ["low scores", "hidden"])
-def test_one_miss_ends_a_doubtful_track_but_its_id_can_come_back(stage, doubt):
-    scene = {"a": (130, 100, 52, 40)}
-    stage.play(scene, 0.3, stage.detections(scene, 0, score=0.75 if doubt == "low scores" else 1.0))
-    assert not stage.show(scene if doubt == "low scores" else {}, []).tracks
-    assert stage.show(scene, True).ids == [1]
+def test_misses_soon_end_a_track_that_the_pixels_have_lost_too_but_its_id_can_come_back(new_stage):
+    stage = new_stage(coast_timeout=5)
+    stage.play(ONE, 0.3, True)
+    assert not stage.play({}, 0.5, [])[-1].tracks
+    assert stage.show(ONE, True).ids == [1]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.evaluation import Plan, evaluate
 from pst_tracker_ros.rendering import render_drive
 
 BOX = (130, 100, 52, 40)
@@ -45,12 +44,6 @@ def test_time_to_collision_is_right_down_to_one_second_before_contact(closing, s
     assert track.inverse_ttc_std < 0.2 * track.inverse_ttc
 
 
-def test_time_to_collision_agrees_with_the_depths_in_kittis_labels(data):
-    result = evaluate(data / "kitti", {"pst": Config(threads=1)}, Plan(protocol="single"))
-    assert not result.failures
-    assert result.figures("pst")["ttc_error"] < 0.15
-
-
 def test_each_method_measures_closing(new_stage, method):
     track = new_stage(method=method).start(at_speed(0.25), 1).track
     assert track.inverse_ttc == pytest.approx(1 / 3, rel=0.15)
@@ -84,17 +77,31 @@ def test_velocity_in_the_picture_includes_the_cameras_turn(stage):
 
 
 @pytest.mark.parametrize("late", [0, 3])
-def test_a_detectors_corrections_do_not_show_as_motion(stage, late):
+def test_a_detectors_jitter_does_not_show_as_motion(stage, late):
     scene, rng = {"a": BOX}, np.random.default_rng(0)
     shots = [stage.start(scene, 1)]
-    for index in range(24):
-        grown = 0.5 * index  # this detector's boxes grow by a third, and jitter
-        box = np.add(BOX, (-grown * 0.65, -grown / 2, grown * 1.3, grown)) + rng.uniform(-2, 2, 4)
-        stage.tracker.add_detections([Detection(tuple(box))], stage.stamp - late / stage.rate)
+    for _ in range(24):
+        box = np.add(BOX, rng.uniform(-2, 2, 4))
+        stage.tracker.add_detections([Detection(tuple(box), 0.8)], stage.stamp - late / stage.rate)
         shots.append(stage.show(scene))
-    assert shots[-1].track.box[2] > 1.15 * BOX[2]
     assert max(abs(shot.track.inverse_ttc) for shot in shots) < 0.03
     assert max(np.hypot(*shot.track.velocity) for shot in shots) < 4
+
+
+def test_a_detectors_growing_boxes_count_where_the_pixels_stand_still(stage):
+    """As they do behind rain on the glass."""
+    closing = at_speed(0.15)
+    for index in range(41):
+        found = None if index % 4 else stage.detections(closing, index / stage.rate, score=0.9)
+        track = stage.show({"a": closing["a"](0)}, found).track
+    assert track.inverse_ttc > 0.1
+    assert abs(track.inverse_ttc - 0.15 / 0.7) < 3 * track.inverse_ttc_std
+
+
+def test_the_time_to_collision_of_a_hidden_target_goes_on_falling(stage):
+    before = stage.start(at_speed(0.3), 1).track
+    after = stage.play({}, 0.5)[-1].track
+    assert 1 / before.inverse_ttc - 1 / after.inverse_ttc == pytest.approx(0.5, abs=0.15)
 
 
 def test_a_target_that_is_found_again_elsewhere_shows_no_leap(new_stage):

@@ -58,8 +58,8 @@ def test_a_box_from_before_a_track_began_does_not_double_it(stage):
 
 def test_a_late_box_gives_a_withdrawn_track_its_id_back(new_stage):
     stage, scene = new_stage(), {"a": lambda time: (20 + 60 * time, 90, 48, 40)}
-    stage.play(scene, 0.3, True)
-    assert not stage.play(scene, 0.4, [])[-1].tracks
+    stage.play(scene, 0.1, stage.detections(scene, 0, score=0.6))
+    assert not stage.play(scene, 0.6, [])[-1].tracks
     seen = stage.play(scene, 0.5)[1].stamp
     stage.tracker.add_detections(stage.detections(scene, seen), seen)
     shot = stage.show(scene)
@@ -170,3 +170,21 @@ def test_the_caller_may_reuse_its_image_buffer(stage):
         stage.show(FAST, image=buffer)
     stage.tracker.add_detections(stage.detections(FAST, 0), 0)
     assert stage.show(FAST).overlap("a") > 0.8
+
+
+def test_late_boxes_leave_the_filter_as_punctual_ones_would(new_stage):
+    """With no models, so that what is learned, and when, plays no part."""
+    scene, ends = {"a": lambda time: (20 + 80 * time, 90, 48 / (1 - 0.2 * time), 40 / (1 - 0.2 * time))}, []
+    for delays in ({}, {8: 6, 12: 1, 16: 4}):
+        stage = new_stage(max_models=0)
+        for index in range(21):
+            stage.show(scene)
+            for frame in range(0, 17, 4):
+                if index == frame + delays.get(frame, 0):
+                    stamp = round(frame / stage.rate, 9)
+                    stage.tracker.add_detections(stage.detections(scene, stamp), stamp)
+        ends.append(stage.show(scene).track)
+    assert ends[1].box == pytest.approx(ends[0].box, abs=0.3)
+    assert ends[1].velocity == pytest.approx(ends[0].velocity, abs=1)
+    assert ends[1].inverse_ttc == pytest.approx(ends[0].inverse_ttc, abs=0.005)
+    assert ends[1].inverse_ttc_std == pytest.approx(ends[0].inverse_ttc_std, rel=0.1)

@@ -26,8 +26,8 @@ def test_thirty_new_targets_are_reported_at_once_and_learned_a_few_a_frame(new_s
     learned = 0
     for _ in range(9):
         shot = stage.show(scene)
-        assert len(stage.lessons) - learned <= 4
-        learned = len(stage.lessons)
+        assert len(stage.model_updates) - learned <= 4
+        learned = len(stage.model_updates)
         assert [track.state for track in shot.tracks] == ["tracking"] * 30
         assert min(map(shot.overlap, scene)) > 0.75
     assert learned == 30
@@ -43,8 +43,8 @@ def test_a_target_among_many_neighbours_is_learned(new_stage, method):
 def test_relearning_is_rationed_too(new_stage):
     stage = new_stage(SIZE, rate=10, lessons_per_frame=1)
     stage.play(crowd(6), 1.6, True)
-    assert len(stage.lessons) > 6
-    assert max(Counter(stage.lessons).values()) == 1
+    assert len(stage.model_updates) > 6
+    assert max(Counter(stage.model_updates).values()) == 1
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_the_nearest_threat_is_learned_first(new_stage, scene):
     def fail(model):
         raise RuntimeError("this shows whose lesson it was")
 
-    shot = new_stage(lessons_per_frame=1, on_lesson=fail).show(scene, True)
+    shot = new_stage(lessons_per_frame=1, on_model=fail).show(scene, True)
     assert [name for name in scene if shot.overlap(name) < 0.5] == ["threat"]
 
 
@@ -67,7 +67,7 @@ def test_the_nearest_threat_is_learned_first(new_stage, scene):
 def test_targets_beyond_the_cap_on_models_are_followed_by_motion(new_stage, cap):
     stage, scene = new_stage(SIZE, max_models=cap), crowd(6)
     shot = stage.start(scene, 1)
-    assert len(stage.lessons) == cap
+    assert len(stage.model_updates) == cap
     assert len(shot.tracks) == 6
     assert min(map(shot.overlap, scene)) > 0.75
     assert all(track.velocity == pytest.approx((25, 0), abs=4) for track in shot.tracks)
@@ -77,14 +77,14 @@ def test_a_near_threat_takes_the_model_of_a_distant_target(new_stage):
     stage, distant = new_stage(max_models=1), {"a": (20, 30, 20, 16)}
     stage.start(distant)
     assert len(stage.start(distant | {"b": (110, 70, 110, 90)}).tracks) == 2
-    assert len(stage.lessons) == 2
+    assert len(stage.model_updates) == 2
 
 
 def test_a_freed_model_goes_to_a_target_that_waits(new_stage):
     stage, scene = new_stage(max_models=1), {"a": (60, 90, 52, 44), "b": (200, 90, 48, 40)}
     stage.tracker.remove(stage.start(scene).on("a").id)
     stage.play(scene, 0.2)
-    assert len(stage.lessons) == 2
+    assert len(stage.model_updates) == 2
 
 
 def test_the_cap_can_be_lowered_and_raised_while_running(new_stage):
@@ -93,7 +93,7 @@ def test_the_cap_can_be_lowered_and_raised_while_running(new_stage):
     for cap in (0, 4):
         stage.tracker.reconfigure(stage.tracker.config.updated({"max_models": cap}))
         assert stage.play(scene, 0.3)[-1].ids == before.ids
-    assert len(stage.lessons) == 8
+    assert len(stage.model_updates) == 8
 
 
 def test_every_confident_detection_is_a_track_or_a_reported_problem(new_stage):

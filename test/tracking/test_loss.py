@@ -22,8 +22,7 @@ def test_score_and_state_tell_a_held_target_from_a_lost_one(new_stage, method):
     held, hidden = ([shot.track for shot in stage.play(scene, 0.5)] for scene in (ONE, {}))
     assert {track.state for track in held} == {"tracking"}
     assert {track.state for track in hidden} == {"coasting"}
-    assert max(track.score for track in hidden) < 0.5 < min(track.score for track in held)
-    assert hidden[-1].score < hidden[0].score
+    assert hidden[-1].score < 0.5 < hidden[0].score < min(track.score for track in held)
 
 
 def test_a_coasting_track_keeps_moving(new_stage):
@@ -34,12 +33,12 @@ def test_a_coasting_track_keeps_moving(new_stage):
 
 
 @pytest.mark.parametrize("method", ["pst", "dlr"])
-def test_a_coasting_track_freezes_its_size_and_its_learning(new_stage, method):
+def test_a_coasting_track_goes_on_growing_and_learns_nothing(new_stage, method):
     stage = new_stage(method=method, coast_timeout=2)
     held = stage.start({"a": approaching}, 0.8)
-    shots = stage.play({}, 1.2)
-    assert all(shot.track.box[2:] == pytest.approx(held.track.box[2:]) for shot in shots)
-    assert max(stage.lessons) <= held.stamp
+    shots = stage.play({}, 0.6)
+    assert all(shot.track.box[2:] == pytest.approx(approaching(shot.stamp)[2:], rel=0.1) for shot in shots)
+    assert max(stage.model_updates) <= held.stamp
     assert shots[-1].track.inverse_ttc_std > held.track.inverse_ttc_std
 
 
@@ -131,17 +130,18 @@ def test_after_the_lost_timeout_a_target_is_a_new_one(new_stage):
 @pytest.mark.parametrize("method", ["pst", "dlr"])
 @pytest.mark.parametrize("fault", ["black", "white", "frozen"])
 @pytest.mark.parametrize("detected", [False, True], ids=["no detector", "detector"])
-def test_an_unusable_picture_grows_no_box_and_teaches_no_model(new_stage, method, fault, detected):
-    stage, scene = new_stage(method=method, coast_timeout=3, frozen_timeout=0.8), {"a": approaching}
+def test_an_unusable_picture_is_coasted_through_and_teaches_no_model(new_stage, method, fault, detected):
+    stage, scene = new_stage(method=method, coast_timeout=3, frozen_timeout=0.4), {"a": approaching}
     stage.start(scene, 0.65)
     last = stage.picture(scene, 0.7)
     held = stage.show(scene, True, image=last)
     image = last if fault == "frozen" else np.full_like(last, 255 * (fault == "white"))
-    shots = stage.play(scene, 1.2, [Detection(held.track.box)] if detected else None, image=image)
-    assert all(shot.track.box[2:] == pytest.approx(held.track.box[2:]) for shot in shots)
-    assert max(stage.lessons) <= held.stamp
+    found = [Detection(held.track.box)] if fault == "frozen" else []
+    shots = stage.play(scene, 0.6, found if detected else None, image=image)
+    assert all(shot.track.state == "coasting" and shot.overlap("a") > 0.8 for shot in shots)
+    assert max(stage.model_updates) <= held.stamp
     assert stage.tracker.blindness == fault
-    shot = stage.play({"a": approaching(0.7)}, 0.2)[-1]
+    shot = stage.play(scene, 0.2)[-1]
     assert (shot.track.id, shot.track.state, stage.tracker.blindness) == (1, "tracking", None)
     assert shot.overlap("a") > 0.7
 

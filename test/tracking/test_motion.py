@@ -45,12 +45,12 @@ def test_the_learned_model_scores_candidates_on_every_frame_and_chooses_the_box(
     overlaps = {}
     for sign in (1, -1):
         scored = set()
-        stage = new_stage(on_lesson=lambda model, sign=sign: Judge(model, sign))
+        stage = new_stage(on_model=lambda model, sign=sign: Judge(model, sign))
         stage.show(CROSSING, True)
         shots = stage.play(CROSSING, 1)
         assert scored >= {shot.stamp for shot in shots if shot.tracks and shot.track.state == "tracking"}
         overlaps[sign] = np.mean([shot.overlap("a") for shot in shots])
-    assert overlaps[1] > overlaps[-1] + 0.01
+    assert overlaps[1] > overlaps[-1] + 0.05
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ ONE, TWO = {"a": BOX}, {"a": BOX, "b": OTHER_BOX}
 
 def test_no_detectors_silence_ends_a_pinned_target(new_stage):
     stage = new_stage()
-    stage.show(TWO, [Detection(OTHER_BOX)])
+    stage.show(TWO, [Detection(OTHER_BOX, 0.9)])
     stage.tracker.add_targets([Detection(BOX, label="pallet")], 0)
     track = stage.play(TWO, 1.5, [])[-1].track
     assert (track.pinned, track.label, track.state) == (True, "pallet", "tracking")

@@ -1,5 +1,6 @@
 """Stamps that jump, stall or repeat, and images that change their size."""
 
+import numpy as np
 import pytest
 
 from pst_tracker_ros import Detection
@@ -10,7 +11,7 @@ BOX = (130, 100, 52, 40)
 
 def test_a_stamp_that_jumps_back_drops_every_track(stage):
     stage.start(MOVING, 1.5)
-    assert not stage.show(MOVING, stamp=0).tracks
+    stage.show(MOVING, stamp=0)  # one stamp alone may be a stray
     assert not any(shot.tracks for shot in stage.play(MOVING, 0.3))
     assert stage.kinds == ["time_jump"]
     shot = stage.start(MOVING)
@@ -29,7 +30,8 @@ def test_a_long_gap_withdraws_every_track_and_forgets_its_motion(new_stage):
     stage = new_stage(gap_timeout=1, lost_timeout=5)
     last = stage.start(MOVING, 0.5)
     there = {"a": last.truth["a"]}
-    assert not stage.show({}, stamp=2).tracks
+    stage.show({}, stamp=2)
+    assert not stage.show({}).tracks
     assert stage.kinds == ["time_gap"]
     track = stage.show(there, True).track
     assert track.id == 1
@@ -39,7 +41,8 @@ def test_a_long_gap_withdraws_every_track_and_forgets_its_motion(new_stage):
 def test_no_id_survives_a_gap_longer_than_the_lost_timeout(new_stage):
     stage = new_stage(gap_timeout=1, lost_timeout=2)
     stage.start({"a": BOX})
-    assert stage.show({"b": BOX}, True, stamp=600).ids == [2]
+    stage.show({"b": BOX}, True, stamp=600)
+    assert stage.show({"b": BOX}).ids == [2]
 
 
 def test_a_short_gap_costs_nothing(new_stage):
@@ -99,3 +102,54 @@ def test_stamps_since_1970_work_like_stamps_from_zero(new_stage):
             (track,) = stage.tracker.update(stage.picture(MOVING, stamp), origin + stamp, found)
         tracks.append((*track.box, *track.velocity, track.inverse_ttc, track.age))
     assert tracks[1] == pytest.approx(tracks[0], abs=1e-3)
+
+
+def test_a_jump_with_another_scene_is_believed_at_once(stage):
+    stage.start(MOVING, 1.5)
+    stage.pan = lambda time: (150, 100)
+    assert not stage.show({}, stamp=0).tracks
+    assert stage.kinds == ["time_jump"]
+
+
+def test_the_first_box_of_a_loops_next_pass_is_kept(stage):
+    stage.start(MOVING, 1.5)
+    stage.tracker.add_targets([], None)
+    stage.show(MOVING, stamp=0)
+    stage.tracker.add_targets(stage.detections(MOVING, 0), 0)
+    shot = stage.play(MOVING, 0.3)[-1]
+    assert shot.track.pinned
+    assert shot.track.age == pytest.approx(0.3)
+    assert shot.overlap("a") > 0.8
+
+
+def closing(time):
+    side = 50 / (1 - 0.25 * time)
+    return 100 + 40 * time - side / 2, 120 - side / 2, side, side
+
+
+def run_with_stamps(stage, stamp_of):
+    """Frames are taken evenly, whatever their stamps say. Returns the ids, and the errors in stated stds."""
+    ids, errors = set(), []
+    for index in range(36):
+        time = index / stage.rate
+        found = None if index % 3 else stage.detections({"a": closing}, time, score=0.9)
+        (track,) = stage.tracker.update(stage.picture({"a": closing}, time), stamp_of(index), found)
+        ids.add(track.id)
+        errors.append(abs(track.inverse_ttc - 0.25 / (1 - 0.25 * time)) / track.inverse_ttc_std)
+    assert track.inverse_ttc == pytest.approx(0.25 / (1 - 0.25 * time), rel=0.25)
+    return ids, np.array(errors)
+
+
+@pytest.mark.parametrize("frame", [18, 19], ids=["with detections", "without"])
+@pytest.mark.parametrize("error", [-100, -1, -0.2, 0.6, 3600])
+def test_one_stray_stamp_costs_neither_the_id_nor_an_honest_doubt(stage, error, frame):
+    ids, errors = run_with_stamps(stage, lambda index: 100 + index / stage.rate + error * (index == frame))
+    assert ids == {1}
+    assert np.delete(errors, frame).max() < 3
+
+
+@pytest.mark.parametrize(("count", "spacing"), [(2, 0.002), (3, 0.001), (4, 0.0)])
+def test_stamps_in_bursts_cost_neither_the_id_nor_an_honest_doubt(stage, count, spacing):
+    ids, errors = run_with_stamps(stage, lambda i: i // count * count / stage.rate + i % count * spacing)
+    assert ids == {1}
+    assert errors.max() < 3
