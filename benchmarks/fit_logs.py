@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment, minimize
+from study import data_parser
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.estimation.state import Interval
+from pst_tracker_ros.estimation.dynamics import Interval
 from pst_tracker_ros.evaluation.collision import CollisionErrors
 from pst_tracker_ros.evaluation.targets import find_targets
-from pst_tracker_ros.evaluation.truth import nearest_distance, read_distances
+from pst_tracker_ros.evaluation.truth import distances_by_id, read_distances
 from pst_tracker_ros.geometry.boxes import Array, overlap
 from pst_tracker_ros.recordings.events import Boxes, Frame
 from pst_tracker_ros.recordings.labels import Label
@@ -25,6 +26,8 @@ from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import Recording
 from pst_tracker_ros.tracking.history import Update
 
+ROUNDS = 12  # of the optimiser
+PULL = 1e-4  # of each constant towards its present value, for each squared factor of e
 LONGEST = 77  # frames of one track
 THRESHOLDS = {"rrc": 0.0, "nano": 0.25, "detr": 0.5}
 """The least score that each detector's users pass on."""
@@ -59,7 +62,7 @@ class Log:
     frames: list[LoggedFrame] = field(default_factory=list)
 
 
-def detector_runs(data: Path, periods: Sequence[int]) -> Iterator[Run]:
+def detector_runs(data: Path, periods: Sequence[int] = (1, 3, 10)) -> Iterator[Run]:
     for every in periods:
         for (name, threshold), drive in itertools.product(
             THRESHOLDS.items(), find_recordings(data / "kitti")
@@ -104,11 +107,9 @@ def record(run: Run) -> list[Log]:
     frames = list(recording.frames())
     stamps = {frame.index: frame.stamp for frame in frames}
     labels = _labels(recording, len(frames))
-    by_frame, distances = defaultdict(list), defaultdict(dict)
+    by_frame, distances = defaultdict(list), distances_by_id(row for row in labels if not row.truncated)
     for row in labels:
         by_frame[row.frame].append(row)
-        if not row.truncated and (distance := nearest_distance(row) or 0) > 0:
-            distances[row.id][row.frame] = distance
     rates = {key: CollisionErrors(stamps).true_rates(series) for key, series in distances.items()}
 
     def follow(shown: Sequence[Frame], detect: Callable[[int], list[Detection] | None]) -> Log:
@@ -165,27 +166,56 @@ def on_labels(boxes: Array, labels: Sequence[Label], least: float) -> dict[int, 
     return {row: objects[column] for row, column in pairs if overlaps[row, column]}
 
 
-def add_options(options: argparse.ArgumentParser) -> None:
+def parser(description: str) -> argparse.ArgumentParser:
+    options = data_parser(description)
     options.add_argument("--hold-out", nargs="+", default=[], metavar="NAME", help="recordings to check on")
-    options.add_argument("--rounds", type=int, default=10, help="of the optimiser")
+    return options
+
+
+def split(
+    logs: Sequence[Log], held_out: Sequence[str], histories: Callable[[Log], list[Array]]
+) -> tuple[list[Array], list[Array]]:
+    """The tracks to fit on and those to check on, each as the rows of all tracks at every age.
+
+    So they are filtered together. Tracks that end sooner come last.
+    """
+
+    def by_age(checked: bool) -> list[Array]:
+        chosen = (log for log in logs if (log.run.path.name in held_out) == checked)
+        tracks = sorted((track for log in chosen for track in histories(log)), key=len, reverse=True)
+        ages = range(max(map(len, tracks), default=0))
+        return [np.array([track[age] for track in tracks if len(track) > age]) for age in ages]
+
+    return by_age(False), by_age(True)
 
 
 def fit(
-    constants: Sequence[tuple[ModuleType, str]], loss: Callable[[], float], rounds: int, pull: float
+    constants: Sequence[tuple[ModuleType, str]],
+    fitted: list[Array],
+    held_out: list[Array],
+    figures: Callable[[list[Array]], dict[str, float]],
+    weights: dict[str, float],
 ) -> None:
-    """Sets the constants to minimise `loss`, and prints them. `pull` holds each near its present value."""
+    """Sets the constants to minimise the weighted figures, and prints both."""
     first = np.array([getattr(*constant) for constant in constants])
+    groups = {
+        name: (ages, figures(ages)) for name, ages in (("fitted", fitted), ("held out", held_out)) if ages
+    }
 
-    def objective(logarithms: Array) -> float:
+    def loss(logarithms: Array) -> float:
         for constant, value in zip(constants, first * np.exp(logarithms), strict=True):
             setattr(*constant, value)
-        return loss() + pull * logarithms @ logarithms
+        found = figures(fitted)
+        return 100 * (
+            sum(weight * found[name] for name, weight in weights.items()) + PULL * logarithms @ logarithms
+        )
 
-    options = {"maxiter": rounds, "maxfun": 2 * rounds * len(first), "eps": 1e-3}
-    objective(
-        minimize(
-            objective, np.zeros(len(first)), method="L-BFGS-B", bounds=[(-3, 3)] * len(first), options=options
-        ).x
-    )
+    bounds, options = [(-3, 3)] * len(first), {"maxiter": ROUNDS, "eps": 1e-3}
+    loss(minimize(loss, np.zeros(len(first)), method="L-BFGS-B", bounds=bounds, options=options).x)
     for (module, name), value in zip(constants, first, strict=True):
         print(f"{name} = {getattr(module, name):.2g}  # from {value:.2g}")
+    for group, (ages, before) in groups.items():
+        print(
+            f"{group}:",
+            *(f"{name} {before[name]:.3f} → {value:.3f};" for name, value in figures(ages).items()),
+        )

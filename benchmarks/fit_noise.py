@@ -14,35 +14,28 @@ import numpy as np
 from fit_logs import (
     LONGEST,
     Log,
-    add_options,
     detector_runs,
     first_box_runs,
     fit,
     on_labels,
+    parser,
     rain_runs,
     record_all,
+    split,
 )
 from scipy.special import expit
-from study import parser
 
-from pst_tracker_ros.estimation import measurements, noise, state
+from pst_tracker_ros.estimation import dynamics, measurements, noise, state
 from pst_tracker_ros.estimation.kalman import Gaussian, diagonals
 from pst_tracker_ros.geometry.boxes import Array, clip, corners, overlap
-from pst_tracker_ros.tracking.follower import MEASUREMENTS
 from pst_tracker_ros.tracking.scan import ScanUpdate
 from pst_tracker_ros.tracking.tracks import boxes_of
 
 SETTLED = 0.5  # seconds after which a track's time to collision counts
-FIXED = {
-    "PATCH_SCALE",
-    "PATCH_ASPECT",
-    "SLIP",
-    "MANOEUVRE",
-    "MANOEUVRE_SECONDS",
-    "FLOW_FLOOR",
-    "FIRST_VELOCITY",
-    "FIRST_INVERSE_TTC",
-}
+# The logged runs cannot fit these. A match is made round the box that the filter gave then, and a track
+# that moved too fast for its first frames was lost and left no log. They are set by the tracker's accuracy.
+FIXED = {"PATCH_SCALE", "PATCH_ASPECT", "SLIP", "FLOW_SHIFT", "GROWTH_DOUBT", "JUMP", "MANOEUVRE"}
+FIXED |= {"FIRST_VELOCITY", "FIRST_INVERSE_TTC"}
 WEIGHTS = {
     "lost overlap": 1,
     "detection": 0.004,
@@ -55,7 +48,7 @@ WEIGHTS = {
 
 ROW = np.dtype(
     [
-        ("measured", MEASUREMENTS),
+        ("measured", measurements.MEASUREMENTS),
         *((name, float) for name in ("seconds", "jitter", "precision", "age", "true_rate")),
         *((name, float, 2) for name in ("camera", "size")),
         *((name, float, 4) for name in ("detection", "learned", "true_box")),
@@ -121,14 +114,6 @@ def histories(log: Log) -> list[Array]:
     return [history[: LONGEST // 2 if log.run.every and not log.run.rain else LONGEST] for history in whole]
 
 
-def by_age(logs: Sequence[Log]) -> list[Array]:
-    """The rows of all tracks at each age, so that they are filtered together. Those that end come last."""
-    tracks = sorted((history for log in logs for history in histories(log)), key=len, reverse=True)
-    return [
-        np.array([history[age] for history in tracks if len(history) > age]) for age in range(len(tracks[0]))
-    ]
-
-
 def surprise(errors: Array, variances: Array) -> Array:
     """The negative log-likelihood under Student's t with 4 degrees of freedom."""
     return (np.log(variances) + 5 * np.log1p(errors**2 / (4 * variances))).ravel() / 2
@@ -140,15 +125,15 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
     now = state.started(first["detection"], measurements.box_covariance(edge_noise))
     for rows in ages[1:]:
         measured, now = rows["measured"], Gaussian(*(part[: len(rows)] for part in now))
-        now = state.predicted(now, state.Interval(rows["seconds"], rows["jitter"], rows["camera"]))
-        flowed, size = np.isfinite(measured["flow"][:, 6]), state.sizes(now.mean)[:, None]
+        now = dynamics.predicted(now, dynamics.Interval(rows["seconds"], rows["jitter"], rows["camera"]))
+        flowed, size = measured["flowed"], state.sizes(now.mean)
         miss, spread = (
-            measured["flow"][:, 2:4] - now.mean[:, state.STEP][:, :2],
-            diagonals(now.covariance)[:, state.STEP],
+            measured["shift"] - now.mean[:, state.SHIFT],
+            diagonals(now.covariance)[:, state.SHIFT],
         )
-        terms["step"].append(surprise((miss / size)[flowed], (spread[:, :2] / size**2)[flowed] + 1e-6))
-        now = state.stepped(measurements.with_flow(now, measured["flow"], rows["seconds"]), rows["seconds"])
-        now = measurements.with_match(now, measured["patch"], measured["spread"])
+        terms["step"].append(surprise((miss / size)[flowed], (spread / size**2)[flowed] + 1e-6))
+        now = dynamics.stepped(measurements.with_flow(now, measured, rows["seconds"]), rows["seconds"])
+        now = measurements.with_match(now, measured)
 
         hit = np.isfinite(rows["detection"][:, 0])
         before, boxes = Gaussian(*(part[hit] for part in now)), rows["detection"][hit]
@@ -160,7 +145,7 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
         spread = diagonals(measurements.edge_covariance(before)) + edge_noise
         terms["detection"].append(surprise(miss / size, spread / size**2))
         now.mean[hit], now.covariance[hit] = measurements.with_detection(
-            before, boxes, edge_noise, rows["size"][hit]
+            before, boxes, edge_noise, rows["size"][hit], measured["seen"][hit]
         )
         new = np.isfinite(rows["learned"][:, 0])
         now.mean[new], now.covariance[new] = state.with_patch(
@@ -188,34 +173,11 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
 
 
 def main() -> None:
-    arguments = parser(__doc__)
-    add_options(arguments)
-    options = arguments.parse_args()
-    logs = record_all(
-        [*first_box_runs(options.data), *rain_runs(options.data), *detector_runs(options.data, (1, 3, 10))],
-        options.jobs,
-    )
-    groups = {"fitted": [log for log in logs if log.run.path.name not in options.hold_out]}
-    if options.hold_out:
-        groups["held out"] = [log for log in logs if log.run.path.name in options.hold_out]
-    ages = {name: by_age(group) for name, group in groups.items()}
-    before = {name: figures(rows) for name, rows in ages.items()}
-
-    def loss() -> float:
-        found = figures(ages["fitted"])
-        return sum(weight * found[name] for name, weight in WEIGHTS.items())
-
-    fit(
-        [(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED],
-        loss,
-        options.rounds,
-        1e-4,
-    )
-    for group, rows in ages.items():
-        print(
-            f"{group}:",
-            *(f"{name} {before[group][name]:.3f} → {value:.3f};" for name, value in figures(rows).items()),
-        )
+    options = parser(__doc__).parse_args()
+    runs = *first_box_runs(options.data), *rain_runs(options.data), *detector_runs(options.data)
+    logs = record_all(runs, options.jobs)
+    constants = [(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED]
+    fit(constants, *split(logs, options.hold_out, histories), figures, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -15,12 +15,17 @@ Variant = Callable[[int], TrackerUnderTest]
 """Gives the tracker for a seed."""
 
 
-def parser(description: str) -> argparse.ArgumentParser:
+def data_parser(description: str) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     data = os.environ.get("PST_TRACKER_DATA") or None
     options.add_argument("--data", type=Path, default=data, required=not data, help="or $PST_TRACKER_DATA")
-    options.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], metavar="SEED")
     options.add_argument("--jobs", type=int, default=1, help="processes; times mean little with several")
+    return options
+
+
+def parser(description: str) -> argparse.ArgumentParser:
+    options = data_parser(description)
+    options.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], metavar="SEED")
     return options
 
 

@@ -17,9 +17,7 @@ BEST = 5
 BACKGROUND_SIMILARITY, TARGET_SIMILARITY = 0.08, 0.8  # of the model's own median samples
 NEIGHBOUR_SHARE = 0.05  # of the background samples, for each neighbour
 
-# The weight of the last detected view against all that the proposer knew.
-DETECTED_SHARE = 0.4
-FALL_BACK_SHARE = 0.6
+FALL_BACK_SHARE = 0.6  # the weight of the last detected view against all that the proposer has learned since
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class AppearanceModel:
 
     def learn_detected(self, view: View, neighbours: Sequence[View], *, keep_views: bool) -> None:
         self._views, self._newest = [view, *self._views][: self._recipe.views if keep_views else 1], view
-        self._proposer.restart(view, DETECTED_SHARE if keep_views else 1)
+        self._proposer.restart(view, 1)  # what it knew is centred on the box before the correction
         self.learn(neighbours)
 
     def fall_back(self) -> None:

@@ -65,7 +65,7 @@ class DetectorModel:
             model.redetection.learn(features[rows], detected_again[rows], np.ones(rows.sum()), offsets[rows])
 
     def learn_recall(self, labels: Array, heights: Array, misses: Array, existence: Array) -> None:
-        """From targets that were detected after so many `misses`. Those of a target that is gone do not count."""
+        """From targets detected after so many `misses`, since those of one that is gone do not count."""
         features, messages = _height_features(heights), misses + 1
         for model, rows in self._by_class(labels):
             model.recall.learn(features[rows], 1 / messages[rows], (existence * messages)[rows])

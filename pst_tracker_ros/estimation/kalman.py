@@ -58,3 +58,12 @@ def corrected(state: Gaussian, observation: Array, innovation: Array, variance: 
     return Gaussian(
         state.mean + (gain @ innovation[..., None])[..., 0], (covariance + transposed(covariance)) / 2
     )
+
+
+def considered(before: Gaussian, after: Gaussian, part: slice, rows: Array | slice = slice(None)) -> Gaussian:
+    """`after`, in place, as if the measurement had had no gain on `part`: Schmidt's consider filter."""
+    after.mean[rows, part], after.covariance[rows, part, part] = (
+        before.mean[rows, part],
+        before.covariance[rows, part, part],
+    )
+    return after

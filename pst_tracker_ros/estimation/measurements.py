@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.boxes import Array, corners
 from . import noise
-from .kalman import Gaussian, corrected, diagonals, excess, variances
+from .kalman import Gaussian, considered, corrected, diagonals, excess, variances
 from .state import (
     BOX,
     CENTRE,
@@ -106,7 +106,9 @@ def with_match(state: Gaussian, measured: Array, surrender: float = 0) -> Gaussi
         state = Gaussian(mean, state.covariance.copy())
         for rows, columns in product((BOX, PATCH), repeat=2):
             diagonals(state.covariance[:, rows, columns])[:] += slip
-    return _corrected(state, observation, innovation, std**2, made)
+    after = _corrected(state, observation, innovation, std**2, made)
+    # A match's error of size lasts too, so it is no evidence against flow.
+    return considered(state, after, slice(FLOW_BIAS, FLOW_BIAS + 1))
 
 
 def edge_variances(boxes: Array, precision: Array) -> Array:
@@ -123,18 +125,21 @@ def edge_covariance(state: Gaussian) -> Array:
     return _EDGES @ state.covariance[:, BOX, BOX] @ _EDGES.T
 
 
-def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Array) -> Gaussian:
+def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Array, seen: Array) -> Gaussian:
     """Corrects the box, edge by edge. An edge on the image's border says only that the target reaches it."""
     edges = corners(boxes)
     innovation = edges - corners(as_boxes(state.mean[:, BOX]))
     cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > size - BORDER], axis=1)
     made = ~cut | (innovation * _OUTWARDS > 0)
     # A box far from the track is partly a change of the outline, which is no motion either.
-    jump = excess(innovation * made, diagonals(edge_covariance(state)) + edge_variance)
+    expected = diagonals(edge_covariance(state)) + edge_variance
+    jump = np.maximum(innovation**2 - noise.OUTLIER**2 * expected, 0) * made
     covariance = state.covariance.copy()
     covariance[:, BOX, BOX] += box_covariance(noise.JUMP * jump)
     variance = edge_variance + abs(1 - noise.JUMP) * jump
-    return _corrected(Gaussian(state.mean, covariance), _OBSERVED_EDGES, innovation, variance, made)
+    after = _corrected(Gaussian(state.mean, covariance), _OBSERVED_EDGES, innovation, variance, made)
+    # A patch that is `seen` stays where it is, or its next match would pull the box back with it.
+    return considered(state, after, PATCH, seen)
 
 
 def _corrected(

@@ -38,13 +38,13 @@ FLOW_FLOOR = 0.0002  # error of stretch that the fit's residuals do not show
 FLOW_SHIFT = 600.0  # sizes, times the square of that error
 FLOW_STRETCH = 2.4  # times that error
 PARALLAX = 0.2  # share by which flow overstates the widening, since what is in front of a target moves faster
-FLOW_BIAS = 0.01  # 1/s: lasting error of the growth, as from background or from rain on the glass
+FLOW_BIAS = 0.008  # 1/s: lasting error of the growth, as from background or from rain on the glass
 FLOW_BIAS_PER_ERROR = 0.081  # and the share of the fit's error that lasts
 FLOW_BIAS_TAIL = 3.8
 FLOW_BIAS_SECONDS = 0.61
 
 # How the patch that the appearance model follows slips from where flow takes it
-SLIP = 0.09  # sizes per √s
+SLIP = 0.07  # sizes per √s
 SLIP_SCALE = 0.014  # per √s
 
 # The appearance model's match, at a strength and a similarity of 1
@@ -53,8 +53,8 @@ PATCH_SCALE = 0.06
 PATCH_ASPECT = 0.08
 
 # How an edge of the target's outline drifts from the patch, as the target turns and bends
-DRIFT_ACROSS = 0.044  # sizes per √s
-DRIFT_DOWN = 0.0057
+DRIFT_ACROSS = 0.06  # sizes per √s
+DRIFT_DOWN = 0.009
 DRIFT_PER_RATE = 0.015  # more of it for each 1/s of inverse time to collision
 
 # An edge of a detection that is surely true

@@ -122,7 +122,10 @@ class ScanUpdate:
 
     def _detect(self, tracks: Array, objects: Objects) -> Array:
         size, seconds = np.array(self.size), self.stamp - tracks["detected_at"]
-        set_state(tracks, with_detection(state_of(tracks), objects.boxes, objects.edge_variances, size))
+        set_state(
+            tracks,
+            with_detection(state_of(tracks), objects.boxes, objects.edge_variances, size, tracks["seen"]),
+        )
         tracks["pinned"] |= objects.pinned
         log_odds = existence.after_detection(tracks["log_odds"], objects.log_odds, seconds)
         tracks["log_odds"] = np.where(tracks["pinned"], existence.SUREST, log_odds)

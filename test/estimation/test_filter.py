@@ -58,7 +58,9 @@ class Filter:
 
     def detect(self, boxes):
         boxes = np.atleast_2d(boxes)
-        self.now = measurements.with_detection(self.now, boxes, self.edge_noise(boxes), IMAGE)
+        self.now = measurements.with_detection(
+            self.now, boxes, self.edge_noise(boxes), IMAGE, np.array([False])
+        )
 
 
 def test_a_correction_is_the_product_of_two_gaussians():
