@@ -15,9 +15,9 @@ The same names serve everywhere:
 
 | Where | Example |
 |---|---|
-| Python | `Config(start_score=0.6)` |
-| The command line | `--set start_score=0.6`, or `--config tracker.yaml` |
-| The node | `-p start_score:=0.6`, or a copy of [config/tracker.yaml](../config/tracker.yaml) |
+| Python | `Config(max_models=16)` |
+| The command line | `--set max_models=16`, or `--config tracker.yaml` |
+| The node | `-p max_models:=16`, or a copy of [config/tracker.yaml](../config/tracker.yaml) |
 
 Times are in seconds. A live setting can be changed while the tracker runs, with `ros2 param set` or
 `Tracker.reconfigure`. The rest are read-only parameters.

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from ..geometry.boxes import Array
 
-REPORTED = 0.22  # the least probability of a track that is reported
+REPORTED = 0.15  # the least probability of a track that is reported
 FOLLOWED = 0.05  # and of one that is still looked for in the pixels
 SUREST = 4.0  # log-odds, of either sign
 

@@ -58,10 +58,10 @@ DRIFT_DOWN = 0.009
 DRIFT_PER_RATE = 0.015  # more of it for each 1/s of inverse time to collision
 
 # An edge of a detection that is surely true
-EDGE_ACROSS = 0.0064  # sizes
+EDGE_ACROSS = 0.009  # sizes
 EDGE_DOWN = 0.0052
 EDGE_PIXELS = 0.24
 EDGE_DOUBT = 7.8  # times as much again for one that is surely false
 
 OUTLIER = 3.0  # standard deviations past which an innovation is put down to a heavy tail
-JUMP = 0.9  # share of such a detection's excess that is a change of the outline; the rest is its own error
+JUMP = 0.8  # share of such a detection's excess that is a change of the outline; the rest is its own error

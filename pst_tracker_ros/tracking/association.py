@@ -16,7 +16,7 @@ DEGREES = 4  # of freedom of the Student-t errors, since a partly hidden target'
 GATE = 4.0  # log-likelihood ratio of a perfect match, where each edge is uncertain by a box's size
 OTHER_CLASS = -4.0  # log-likelihood ratio of a class that the track has never had
 LOST = -2.0  # log-likelihood ratio for a track that is not reported
-SIMILARITY_WEIGHT = 8.0  # log-likelihood ratio for each unit of similarity
+SIMILARITY_WEIGHT = 6.0  # log-likelihood ratio for each unit of similarity
 NEUTRAL_SIMILARITY = 0.35
 CLOSE_CALL = 4.0  # log-likelihood ratio that appearance may make up for
 
