@@ -29,7 +29,7 @@ class Track:
     """The part of the target that lies inside the image."""
     label: str
     score: float
-    """Confidence, from 0 to 1, that the box is on a real target."""
+    """The probability that the box is on a real target."""
     state: State
     """`coasting` while the pixels do not confirm the box, which is then a prediction."""
     velocity: tuple[float, float]

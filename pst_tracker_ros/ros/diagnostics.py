@@ -11,6 +11,7 @@ from .subscription import Subscription
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _IMAGE_TIMEOUT = 1.0  # seconds
 _DISCOVERY = 5.0  # seconds that DDS may take to find the publishers; until then their silence is not logged
+_PICTURE_STATES = ("black", "white", "frozen")
 _TOLERATED_LOSS = 0.1  # of recent frames
 
 
@@ -50,14 +51,13 @@ def _camera_findings(pipeline: Pipeline) -> Iterator[Finding]:
 
 def _tracker_findings(pipeline: Pipeline) -> Iterator[Finding]:
     tracker = pipeline.tracker
-    if pipeline.health.silence("frames_tracked") > _IMAGE_TIMEOUT:  # its concerns are those of the last frame
-        return
     for concern in tracker.concerns:
         if concern.kind == "no detector":  # of which the node knows more
             continue
         if concern.kind == tracker.blindness:
-            where = f"blind on {pipeline.images.topic} ({concern.kind}), so no tracks are sent"
-            yield Finding(ERROR, "blind", f"{where}: {concern.message}")
+            state = f"is {concern.kind}" if concern.kind in _PICTURE_STATES else f"is blind ({concern.kind})"
+            text = f"{pipeline.images.topic} {state}, so no tracks are sent: {concern.message}"
+            yield Finding(ERROR, "blind", text)
         else:
             level = OK if concern.kind == "other classes" else WARN  # the road may well have none of ours
             yield Finding(level, concern.kind, concern.message)

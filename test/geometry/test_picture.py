@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pst_tracker_ros import picture
+from pst_tracker_ros.geometry import picture
 from pst_tracker_ros.geometry.picture import Picture
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 from itertools import count, islice
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from rig import BEST_EFFORT, boxes, drive
+from rig import BEST_EFFORT, boxes, drive, nanoseconds
 from sensor_msgs.msg import CompressedImage
 
 
@@ -54,3 +54,14 @@ def test_an_incompatible_qos_is_named_in_the_report_and_the_log(start, namespace
     assert status.level == DiagnosticStatus.ERROR
     assert "Best effort publisher and reliable subscription" in status.message
     rig.wait(lambda: "check qos_overrides" in capfd.readouterr().err)
+
+
+def test_classes_that_the_detector_cannot_mean_are_named_and_nothing_is_published(start):
+    rig, frames = start({"classes": ["2"]}), drive()
+    rig.step(frames[0])
+    rig.player.detections.publish(boxes(frames[0]))
+    status = rig.told("class mismatch")
+    assert status.level == DiagnosticStatus.ERROR
+    assert repr(frames[0].detections()[0].label) in status.message
+    rig.step(frames[1])
+    assert nanoseconds(frames[1]) not in rig.listener.arrays
