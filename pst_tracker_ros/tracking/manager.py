@@ -27,6 +27,7 @@ from .scheduler import UpdateScheduler
 from .tracks import boxes_of, is_reported, no_tracks, patches_of, rows_of, set_state, settle, state_of
 
 STRAYED_OVERLAP = 0.5  # of a patch with its detection, under which the model was on something else
+MOST_UPDATES = 100  # kept for one frame; a detector may go on repeating itself after the camera has stopped
 _STILL = np.zeros(2)
 
 
@@ -61,6 +62,8 @@ class TrackManager:
         """Takes the last frame back."""
         assert self.present
         self.history.discard(self.present)
+        if self.previous:
+            self.previous.tracks = self._alive(self.previous.tracks)
         self.present, self.previous = self.previous, None
         if self.present:
             self.history.discard(self.present)
@@ -145,7 +148,7 @@ class TrackManager:
         return followed
 
     def _update(self, epoch: Epoch, update: Update) -> None:
-        epoch.updates.append(update)
+        epoch.updates = [*epoch.updates[1 - MOST_UPDATES :], update]
         epoch.tracks = update(epoch.tracks)
         settle(epoch.tracks, epoch.stamp, epoch.frame.picture.size, self.config.coast_timeout)
 

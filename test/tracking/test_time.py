@@ -153,3 +153,11 @@ def test_stamps_in_bursts_cost_neither_the_id_nor_an_honest_doubt(stage, count, 
     ids, errors = run_with_stamps(stage, lambda i: i // count * count / stage.rate + i % count * spacing)
     assert ids == {1}
     assert errors.max() < 3
+
+
+def test_taking_a_stray_frame_back_does_not_undo_a_removal(stage):
+    now = stage.start(MOVING).stamp
+    stage.show(MOVING, stamp=now + 0.6)
+    assert stage.tracker.remove(1)
+    assert not stage.show(MOVING, stamp=now + 0.1).tracks
+    assert stage.kinds == ["stray_stamp"]
