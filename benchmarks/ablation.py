@@ -43,12 +43,13 @@ class Column(NamedTuple):
 
 def columns(data: Path, clips: list[str] | None = None) -> dict[str, Column]:
     single, people = Plan(protocol="single"), Plan(protocol="many", detect_every=[DETECT_EVERY])
-    cars = Plan(detections=data / "kitti/det_rrc", detect_every=[DETECT_EVERY])
+    cars = Plan(detections=data / "kitti/det_rrc", detect_every=[DETECT_EVERY], only_class="car")
+    drives = [data / "kitti/image_02" / file.stem for file in sorted((data / "kitti/det_rrc").glob("*.txt"))]
     otb = [data / "otb" / clip for clip in clips] if clips else [data / "otb"]
     return {
         "otb": Column("OTB overlap", "overlap", otb, single),
         "kitti": Column("KITTI overlap", "overlap", [data / "kitti"], single),
-        "car": Column("Car HOTA", "hota", [data / "kitti"], cars),
+        "car": Column("Car HOTA", "hota", drives, cars),
         "person": Column("Person HOTA", "hota", [data / "mot"], people),
     }
 

@@ -29,7 +29,7 @@ from pst_tracker_ros.evaluation import OpenCvPeer
 from pst_tracker_ros.threads import limit_threads
 
 SECTIONS = {section.__name__: section for section in (headline, frames, steps, command, node)}
-PLOT = Path(__file__).parents[1] / "docs/targets.png"
+PLOT = Path(__file__).parents[1] / "out/targets.png"
 
 
 def machine() -> str:
@@ -46,9 +46,10 @@ def main() -> None:
     add_choice(parser, "--sections", SECTIONS)
     folder = os.environ.get("NANOTRACK_DIR") or None
     parser.add_argument("--nanotrack", type=Path, default=folder, metavar="DIR", help="or $NANOTRACK_DIR")
-    parser.add_argument("--plot", type=Path, default=PLOT, metavar="FILE", help="by default docs/targets.png")
+    parser.add_argument("--plot", type=Path, default=PLOT, metavar="FILE", help="by default out/targets.png")
     parser.add_argument("--quick", action="store_true", help="a few frames of a few loads, to see it run")
     options = parser.parse_args()
+    options.plot.parent.mkdir(parents=True, exist_ok=True)
     for name, peer in PEERS.items():
         try:
             OpenCvPeer(peer, options.nanotrack)()
