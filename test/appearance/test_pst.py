@@ -6,8 +6,9 @@ from scipy.spatial.distance import cdist
 
 from pst_tracker_ros import Config
 from pst_tracker_ros.appearance.metric import alternate, balanced_pairs, common_space, neighbour_laplacian
+from pst_tracker_ros.appearance.proposals import PAPER_CANDIDATES, GaussianProposer
 from pst_tracker_ros.appearance.pst import learn_point_to_set, training_vectors
-from pst_tracker_ros.appearance.recipe import recipe_for
+from pst_tracker_ros.appearance.recipe import at_last_box, recipe_for
 
 SETS = 27
 
@@ -91,8 +92,8 @@ def test_the_published_recipe_has_the_papers_numbers(lesson):
     recipe = recipe_for(Config(method="pst-paper"))
     assert [len(samples) for samples in lesson("pst-paper")] == [500, 5000]
     assert recipe.learner.keywords.items() >= {"features": 512, "neighbours": True}.items()
-    assert recipe.gaussian_candidates
-    assert not any([recipe.flow, recipe.wide_search, recipe.relearn])
+    assert (recipe.proposer, PAPER_CANDIDATES, recipe.window) == (GaussianProposer, 200, at_last_box)
+    assert (recipe.wide_searches, recipe.relearn_seconds, recipe.self_update_seconds) == (0, np.inf, np.inf)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
