@@ -50,10 +50,10 @@ class Probe:
 
     def __init__(self, method: str) -> None:
         config = Config(method=method, threads=1)
-        recipe, self.lessons = recipe_for(config), 0
+        recipe, self.updates = recipe_for(config), 0
 
         def learner(*samples: Any) -> Model:
-            self.lessons += 1
+            self.updates += 1
             return recipe.learner(*samples)
 
         self.tracker = Tracker(config, recipe=replace(recipe, learner=learner))
@@ -67,13 +67,13 @@ class Probe:
         return times[1] - times[0]
 
     def relearning(self, frames: int) -> float | None:
-        """The extra time of a frame with a lesson. None if the method gives none."""
+        """The extra time of a frame with a model update. None if the method makes none."""
         self.restart()
         times: dict[bool, list[float]] = {True: [], False: []}
         for index, frame in _after_the_first(frames):
-            before, detections = self.lessons, None if index % DETECT_EVERY else frame.detections()
+            before, detections = self.updates, None if index % DETECT_EVERY else frame.detections()
             spent = milliseconds(self.tracker.update, frame.image, index / RATE, detections)
-            times[self.lessons > before].append(spent)
+            times[self.updates > before].append(spent)
         return median(times[True]) - median(times[False]) if times[True] else None
 
     def catching_up(self, *, known: bool) -> float:
