@@ -30,13 +30,14 @@ FITTED = [
             "HARD_TARGETS",
             "MISS_SECONDS",
             "HARD_WEIGHT",
-            "HARD_PER_SIMILARITY",
+            "PLAIN_VIEW",
+            "HARD_IN_VIEW",
             "COASTING",
             "EDGE_POWER",
         )
     ),
 ]
-FIELDS = "stamp", "redetection", "recall", "similarity", "unseen", "visible", "truth"
+FIELDS = "stamp", "redetection", "recall", "presence", "unseen", "visible", "truth"
 ROW = np.dtype([*((name, float) for name in FIELDS), ("seen", bool)])
 """One track on one frame. NaN stands for no detection, no miss, and no truth."""
 
@@ -63,7 +64,7 @@ def histories(log: Log) -> list[Array]:
             frame.stamp - tracks["seen_at"],
             truths(frame),
         )
-        table["seen"], table["similarity"] = tracks["seen"], tracks["similarity"]
+        table["seen"], table["presence"] = tracks["seen"], tracks["presence"]
         table["visible"] = visible_share(boxes_of(tracks), frame.size)
         table["redetection"] = table["recall"] = np.nan
         for scan in (update for update in frame.updates if isinstance(update, ScanUpdate)):
@@ -98,7 +99,7 @@ def probabilities(ages: Sequence[Array]) -> Array:
             hit, existence.after_detection(log_odds, box_log_odds(rows), now - detected_at), log_odds
         )
         missed = existence.after_miss(
-            log_odds, misses, np.nan_to_num(rows["recall"]), rows["similarity"], now - judged_at
+            log_odds, misses, np.nan_to_num(rows["recall"]), rows["presence"], now - judged_at
         )
         log_odds, misses = missed[0], missed[1] * ~hit
         detected_at, judged_at = np.where(hit, now, detected_at), np.where(hit | miss, now, judged_at)

@@ -48,10 +48,12 @@ class Backbone:
             raise BackboneError(repr(error)) from error
         if not np.isfinite(maps).all():
             raise BackboneError("its features are not finite")
-        maps = maps.transpose(0, 2, 3, 1)
-        return np.ascontiguousarray(
-            maps @ _narrower(maps.shape[-1]) if maps.shape[-1] > MOST_CHANNELS else maps
-        )
+        return np.ascontiguousarray(narrowed(maps.transpose(0, 2, 3, 1), MOST_CHANNELS))
+
+
+def narrowed(features: Array, most: int) -> Array:
+    """With at most this many channels, on the last axis."""
+    return features @ _narrower(features.shape[-1], most) if features.shape[-1] > most else features
 
 
 def load_backbone(config: Config) -> Backbone:
@@ -119,6 +121,6 @@ def _resampler(cells: int, stride: int, side: int) -> Array:
 
 
 @cache
-def _narrower(channels: int) -> Array:
+def _narrower(channels: int, kept: int) -> Array:
     """A random orthogonal projection, which keeps distances nearly as they were."""
-    return np.linalg.qr(np.random.default_rng(0).normal(size=(channels, MOST_CHANNELS)))[0].astype(np.float32)
+    return np.linalg.qr(np.random.default_rng(0).normal(size=(channels, kept)))[0].astype(np.float32)

@@ -64,3 +64,7 @@ def kernel_width(squared_distances: Array) -> float:
 def gaussian(squared_distances: Array, width: float) -> Array:
     """Eq. 20."""
     return library(squared_distances).exp(squared_distances * (-0.5 / width**2))
+
+
+def unit_rows(rows: Array) -> Array:
+    return rows * ((squared_lengths(rows) + 1e-30) ** -0.5)[..., None]

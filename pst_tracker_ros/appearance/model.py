@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from ..geometry.boxes import Array
+from .kernels import unit_rows
+from .window import GRID
 
 
 class Model(Protocol):
@@ -19,15 +21,20 @@ Learner = Callable[[Array, Array, np.random.Generator], Model]
 
 
 @dataclass(frozen=True)
-class MeanSample:
-    """The baseline that a learned model has to beat: plain distance to the mean target sample."""
+class Template:
+    """Plain distance to the mean target sample. From one picture, no learner sizes a box better."""
 
     direction: Array
 
-    @classmethod
-    def of(cls, targets: Array) -> "MeanSample":
-        mean = targets.mean(0)
-        return cls(mean / max(float(np.linalg.norm(mean)), 1e-6))
-
     def distances(self, candidates: Array) -> Array:
-        return 1 - candidates @ self.direction
+        return 1 - _layouts(candidates) @ self.direction
+
+
+def learn_template(targets: Array, background: Array, _: np.random.Generator) -> Template:
+    return Template(unit_rows(_layouts(targets).mean(0)))
+
+
+def _layouts(samples: Array) -> Array:
+    """Without each box's own mean, which is purest in a box that is too small and so would shrink it."""
+    points = samples.reshape(len(samples), GRID**2, -1)
+    return unit_rows((points - points.mean(1, keepdims=True)).reshape(samples.shape))

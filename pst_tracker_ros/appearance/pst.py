@@ -11,9 +11,9 @@ from .kernels import (
     kernel_width,
     library,
     squared_euclidean,
-    squared_lengths,
     squared_log_euclidean,
     squared_mahalanobis,
+    unit_rows,
 )
 from .metric import alternate, balanced_pairs, common_space, neighbour_laplacian
 from .sets import TARGET_SETS, make_sets, principal_axes
@@ -51,7 +51,7 @@ class PointToSet:
     def distances(self, candidates: Array) -> Array:
         """Eq. 21, as a mean over the target sets."""
         return (
-            1 - (_unit_rows(self.embed(candidates)) @ self.target_sets.swapaxes(-1, -2)).sum(-1) / TARGET_SETS
+            1 - (unit_rows(self.embed(candidates)) @ self.target_sets.swapaxes(-1, -2)).sum(-1) / TARGET_SETS
         )
 
 
@@ -80,7 +80,7 @@ def learn_point_to_set(
         point_map, set_map = alternate(
             point_vectors, set_vectors, set_map, laplacians, balanced_pairs(count), alternations
         )
-    target_sets = _unit_rows(set_vectors.T[:TARGET_SETS] @ set_map)
+    target_sets = unit_rows(set_vectors.T[:TARGET_SETS] @ set_map)
     return PointToSet(axes, kernel, point_map.astype(axes.dtype), target_sets.astype(axes.dtype))
 
 
@@ -92,7 +92,3 @@ def training_vectors(kernel: PointKernel) -> tuple[Array, Array]:
     return of_means.T, np.concatenate(
         [log_euclidean, of_means[:, len(of_means) :].reshape(-1, len(of_means))]
     )
-
-
-def _unit_rows(rows: Array) -> Array:
-    return rows * ((squared_lengths(rows) + 1e-30) ** -0.5)[..., None]

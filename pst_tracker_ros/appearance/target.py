@@ -1,32 +1,35 @@
-"""One target's appearance model: the views that it has learned, and its match in a window."""
+"""One target's appearance model: the views that it has learned, and the boxes that it proposes."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..geometry.boxes import Array
-from .presence import Cues, ScoreBaseline
+from .description import described
 from .proposals import Place
 from .recipe import Recipe
-from .sampling import background_poses, candidate_pattern, target_poses
+from .sampling import background_poses, target_poses
 from .window import View
 
 BEST = 5
-BACKGROUND_SIMILARITY, TARGET_SIMILARITY = 0.08, 0.8  # of the model's own median samples
+BACKGROUND_FIT, TARGET_FIT = 0.08, 0.8  # of the model's own median samples
 NEIGHBOUR_SHARE = 0.05  # of the background samples, for each neighbour
 
 FALL_BACK_SHARE = 0.6  # the weight of the last detected view against all that the proposer has learned since
 
 
 @dataclass(frozen=True)
-class Match:
+class Proposal:
+    """A box that may be the target."""
+
     view: View
-    """Its pose is the chosen box."""
-    cues: Cues
-    presence: float
-    """About 1 for the target as it has lately been seen, and about 0.4 for what is left when it has gone."""
+    """Its pose is the box."""
+    strength: float
+    fit: float
+    merit: float
+    description: Array
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,6 @@ class AppearanceModel:
         self._views = [view]
         self._newest = view
         self._proposer = recipe.proposer(view, rng)
-        self.baseline = ScoreBaseline(self._proposer.first_colour)
         self.learned_at = self.adapted_at = stamp
         self.learn(neighbours)
 
@@ -81,32 +83,31 @@ class AppearanceModel:
         others = [view.pool(target_poses(of_each, rng)) for view in neighbours]
         rest = recipe.background_samples - of_each * len(neighbours)
         background = np.concatenate([*others, self._newest.pool(background_poses(rest, rng))])
-        self.metric = recipe.learner(targets, background, rng)
+        self.box_model = recipe.learner(targets, background, rng)
         self._near, self._far = (
-            float(np.median(self.metric.distances(samples[::5]))) for samples in (targets, background)
+            float(np.median(self.box_model.distances(samples[::5]))) for samples in (targets, background)
         )
-
-    def similarity(self, view: View) -> float:
-        """How much the box of another view looks like this target."""
-        return self._similarity(float(self.metric.distances(view.pool(candidate_pattern())).min()))
 
     def propose(self, view: View) -> Candidates:
         places = self._proposer.propose(view)
         return Candidates(view, places, view.pool(np.concatenate([place.poses for place in places])))
 
-    def choose(self, candidates: Candidates, distances: Array) -> Match:
-        """Average the five candidates to which the model gave the least distances."""
+    def refine(self, candidates: Candidates, distances: Array) -> list[Proposal]:
+        """At each place, the mean of the five poses to which the model gave the least distances."""
         view, places = candidates.view, candidates.places
         distances = distances.reshape(len(places), -1)
-        # One place is chosen first, since an average across two would be a box on neither.
-        index = int((distances.min(1) - [place.merit for place in places]).argmin())
-        best = distances[index].argsort(kind="stable")[:BEST]
-        cues = places[index].cues(self._similarity(float(distances[index, best[0]])))
-        chosen = View(view.features, view.colours, view.span, places[index].poses[best].sum(0) / BEST)
-        return Match(chosen, cues, self.baseline.presence(cues))
+        best = distances.argsort(kind="stable")[:, :BEST]
+        poses = np.array([place.poses[rows].sum(0) / BEST for place, rows in zip(places, best, strict=True)])
+        fits = map(self._fit, distances.min(1).tolist())
+        return [
+            Proposal(replace(view, pose=pose), fit if strength is None else strength, fit, merit, description)
+            for (_, merit, strength), pose, fit, description in zip(
+                places, poses, fits, described(view, poses), strict=True
+            )
+        ]
 
-    def _similarity(self, distance: float) -> float:
+    def _fit(self, distance: float) -> float:
         """Each model has distances of its own, so they are measured against those of its samples."""
-        fit = (self._far - distance) / max(self._far - self._near, 1e-6)
-        similarity = BACKGROUND_SIMILARITY + fit * (TARGET_SIMILARITY - BACKGROUND_SIMILARITY)
-        return min(similarity, 1.0) if math.isfinite(similarity) else 0.0
+        share = (self._far - distance) / max(self._far - self._near, 1e-6)
+        fit = BACKGROUND_FIT + share * (TARGET_FIT - BACKGROUND_FIT)
+        return min(fit, 1.0) if math.isfinite(fit) else 0.0

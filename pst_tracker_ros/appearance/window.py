@@ -14,15 +14,15 @@ import numpy as np
 from ..geometry.boxes import Array, centre
 from ..geometry.picture import Picture
 from .backbone import STRIDE, window_side
-from .colours import colour_codes
-from .kernels import squared_lengths
+from .kernels import squared_lengths, unit_rows
 
 CELLS = 14  # of the feature map, across a window
 WIDE_CELLS = 26
+TIGHT_CELLS = 10  # for a box that is described, and not searched round
 TARGET_CELLS = 5.2
 SQUARING = 0.6  # how far a window distorts a long target towards a square, to have room beside it
 GRID = 5  # points across a box at which it is pooled
-CONTEXT = 1.05  # a box is pooled with this much of its surroundings, so that its edges can be seen
+CONTEXT = 1.15  # a box is pooled with this much of its surroundings, so that its edges can be seen
 SOFTENING = 0.4  # of the mean energy: keeps blank cells from being scaled up to noise
 
 
@@ -44,7 +44,7 @@ class Window:
         return picture.window(centre(self.box), self.box[2:] / (self.span * STRIDE), (side, side))
 
     def view(self, cut: Array, features: Array) -> "View":
-        return View(normalised(features), colour_codes(cut), self.span, np.zeros(4))
+        return View(cut, features, normalised(features), self.span, np.zeros(4))
 
     def box_at(self, pose: Array) -> Array:
         left, top, width, height = self.box.tolist()
@@ -65,10 +65,13 @@ def normalised(features: Array) -> Array:
 
 @dataclass(frozen=True)
 class View:
-    """A window's features, and the pose of the target in them."""
+    """A window's pixels and features, and the pose of the target in them."""
 
+    cut: Array
+    raw: Array
+    """The backbone's map, which is comparable from one window to another."""
     features: Array
-    colours: Array
+    """The same, normalised within the window."""
     span: Array
     pose: Array
 
@@ -77,15 +80,19 @@ class View:
         """Of the target, in cells."""
         return (len(self.features) - 1) / 2 + self.pose[:2] * self.span
 
-    def pool(self, poses: Array) -> Array:
-        """One unit vector for each pose, taken relative to the target's."""
+    def grid(self, poses: Array, count: int, extent: float) -> Array:
+        """Poses × points × 2, in cells. The poses are relative to the target's."""
         size = self.span * np.exp(self.pose[2:])
         frames = np.concatenate([self.middle + poses[:, :2] * size, np.exp(poses[:, 2:]) * size], axis=1)
-        points = (frames @ _grid_operator(GRID, CONTEXT)).astype(np.float32).reshape(len(poses), -1, 2)
-        pooled = cv2.remap(self.features, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        rows: Array = pooled.reshape(len(poses), -1)
-        rows *= ((squared_lengths(rows) + 1e-9) ** -0.5)[:, None]
-        return rows
+        return (frames @ _grid_operator(count, extent)).astype(np.float32).reshape(len(poses), -1, 2)
+
+    def pool(self, poses: Array) -> Array:
+        """One unit vector for each pose."""
+        return unit_rows(sampled(self.features, self.grid(poses, GRID, CONTEXT)).reshape(len(poses), -1))
+
+
+def sampled(plane: Array, points: Array) -> Array:
+    return cv2.remap(plane, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What this detector's scores and misses are worth, learned while it runs.
+"""What this detector's scores, misses and edges are worth, learned while it runs.
 
 No labels are needed: whatever the detector, boxes of a kind that it finds again are mostly true. Each class
 is learned apart, so two detectors that share a topic may differ in their scores and in their rates.
@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ..geometry.boxes import Array
-from .logistic import OnlineLogistic
+from .logistic import MEMORY, OnlineLogistic
+from .measurements import edge_variances
 
 MOST_CLASSES = 256  # further ones share one model
 SUREST = 0.999  # no score counts as nearer to 0 or 1
@@ -31,6 +32,8 @@ RECALL = 1.5
 RECALL_SLOPE = 0.7
 RECALL_STD = 1.5
 RECALL_SLOPE_STD = 0.5
+EDGE_LEVEL_STD = 0.5  # of the logarithm of the variance of a box's edges, over the usual one
+EDGE_DEGREES = 4  # of freedom of their Student-t errors
 
 
 class _ClassModel:
@@ -39,6 +42,7 @@ class _ClassModel:
             [REDETECTION, REDETECTION_SLOPE], [REDETECTION_STD, REDETECTION_SLOPE_STD]
         )
         self.recall = OnlineLogistic([RECALL, RECALL_SLOPE], [RECALL_STD, RECALL_SLOPE_STD])
+        self.edge_level, self.edge_information = np.zeros(2), np.full(2, EDGE_LEVEL_STD**-2)
 
 
 class DetectorModel:
@@ -58,6 +62,26 @@ class DetectorModel:
         for model, rows in self._by_class(labels):
             log_odds[rows] = model.recall.log_odds(features[rows])
         return expit(log_odds)
+
+    def edge_variances(self, labels: Array, boxes: Array, precision: Array) -> Array:
+        """Of left, top, right and bottom. `precision` is the chance that such a box is true."""
+        variances = edge_variances(boxes, precision)
+        for model, rows in self._by_class(labels):
+            variances[rows] *= np.tile(np.exp(model.edge_level), 2)
+        return variances
+
+    def learn_edges(self, labels: Array, innovations: Array, of_tracks: Array, of_boxes: Array) -> None:
+        """One step of Fisher scoring. An innovation teaches as far as its variance is the detection's."""
+        share, squares = of_boxes / (of_tracks + of_boxes), innovations**2 / (of_tracks + of_boxes)
+        gradient = share * ((EDGE_DEGREES + 1) * squares / (EDGE_DEGREES + squares) - 1) / 2
+        information = share**2 * EDGE_DEGREES / (2 * (EDGE_DEGREES + 3))
+        for model, rows in self._by_class(labels):
+            kept = np.exp(-rows.sum() / MEMORY)
+            model.edge_information = kept * model.edge_information + (1 - kept) * EDGE_LEVEL_STD**-2
+            model.edge_information += information[rows].reshape(-1, 2).sum(0)
+            step = gradient[rows].reshape(-1, 2).sum(0) / model.edge_information
+            # Boxes that seem better than usual only repeat their error, which innovations cannot show.
+            model.edge_level = np.maximum(model.edge_level + step, 0)
 
     def learn_scores(self, labels: Array, scores: Array, detected_again: Array, seconds: Array) -> None:
         features, offsets = _score_features(scores), -INTERVAL_SLOPE * np.log(seconds / USUAL_INTERVAL)

@@ -21,6 +21,7 @@ from .state import (
     FLOW_BIAS,
     INVERSE_TTC,
     MANOEUVRE,
+    PANNING,
     PATCH_CENTRE,
     PATCH_SIDES,
     SHIFT,
@@ -60,6 +61,7 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     spans = np.full(SIZE, np.inf)
     spans[MANOEUVRE], spans[CLOSING] = noise.MANOEUVRE_SECONDS, noise.CLOSING_SECONDS
     spans[FLOW_BIAS], spans[WIDENING] = noise.FLOW_BIAS_SECONDS, noise.WIDENING_SECONDS
+    spans[PANNING] = noise.PANNING_SECONDS
     lasting = np.exp(-seconds[..., None] / spans)
 
     # First the part that is linear in the state, which gives the mean.
@@ -73,6 +75,7 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     jacobian[:, STRETCH.start, WIDENING] = exposed
     diagonals(jacobian[:, SHIFT, VELOCITY])[:] = travel
     diagonals(jacobian[:, SHIFT, MANOEUVRE])[:] = manoeuvring[:, None]
+    jacobian[:, SHIFT, PANNING] = -interval.camera
     mean = (jacobian @ old[..., None])[..., 0]
     mean[:, SHIFT] += interval.camera
     mean[:, STRETCH] += np.log(nearer)[:, None]
@@ -111,6 +114,7 @@ def _motion_noise(mean: Array, interval: Interval, lasting: Array) -> Array:
     own[:, CLOSING] = (noise.JERK + noise.JERK_PER_RATE * rate) * root
     own[:, FLOW_BIAS] = (1 + noise.FLOW_BIAS_TAIL * magnitude[:, FLOW_BIAS]) * renewed[..., FLOW_BIAS]
     own[:, WIDENING] = (widening + noise.WIDENING_TAIL * magnitude[:, WIDENING]) * renewed[..., WIDENING]
+    own[:, PANNING] = noise.PANNING * renewed[..., PANNING]
     own[:, STAMP_ERROR] = interval.jitter
     own[:, SHIFT] = noise.CAMERA_SHIFT * np.abs(interval.camera)
     own[:, STRETCH.start] = (noise.TURNING + noise.TURNING_PER_PASSING * passing) * root

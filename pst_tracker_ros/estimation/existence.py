@@ -23,8 +23,9 @@ DETECTION_WEIGHT = 1.1  # of a box's own log-odds
 REDETECTION = 0.7  # log-likelihood ratio of being detected again at all
 FORGETTING = 0.85  # share of the log-odds that an independent detection replaces
 MISS_SECONDS = 0.12  # over which its misses are
-HARD_PER_SIMILARITY = 5.0  # by which the logarithm of the next falls, from a similarity of 1 to 0
-HARD_TARGETS = 0.15  # share of real targets that a detector misses for long in plain view
+PLAIN_VIEW = 3.0  # log-odds of presence at which a target is half in plain view
+HARD_IN_VIEW = 4.0  # by which the logarithm of the next falls, from plain view to none
+HARD_TARGETS = 0.055  # share of real targets that a detector misses for long in plain view
 HARD_WEIGHT = 0.1  # what a miss of one of those counts for
 COASTING = 0.85  # the chance that a track holds its target on the first frame that does not confirm it
 EDGE_POWER = 0.45  # what vanishes at the image's edge has most likely left by it
@@ -50,16 +51,16 @@ def after_detection(log_odds: Array, box_log_odds: Array, seconds: Array) -> Arr
 
 
 def after_miss(
-    log_odds: Array, misses: Array, recall: Array, similarity: Array, seconds: Array
+    log_odds: Array, surprise: Array, recall: Array, presence: Array, seconds: Array
 ) -> tuple[Array, Array]:
-    """The log-odds, and `misses`: how unlikely the run of misses is for an ordinary target, in nats.
+    """The log-odds, and `surprise`: how unlikely the run of misses is for an ordinary target, in nats.
 
-    `seconds` is the time since the last detection or miss. A target that still looks as it did when it was
-    detected may be one of the few that the detector finds hard, so a run of misses soon tells little more.
+    `seconds` is the time since the last detection or miss. A target that the pixels show plainly
+    may be one of the few that the detector finds hard, so a run of misses soon tells little more.
     """
-    more = misses - independence(seconds, MISS_SECONDS) * np.log1p(-np.minimum(recall, MOST_RECALL))
-    hard = math.log(HARD_TARGETS) - HARD_PER_SIMILARITY * (1 - similarity)
-    before, after = (np.logaddexp(-run, hard - HARD_WEIGHT * run) for run in (misses, more))
+    more = surprise - independence(seconds, MISS_SECONDS) * np.log1p(-np.minimum(recall, MOST_RECALL))
+    hard = math.log(HARD_TARGETS) - HARD_IN_VIEW * expit(PLAIN_VIEW - presence)
+    before, after = (np.logaddexp(-run, hard - HARD_WEIGHT * run) for run in (surprise, more))
     return np.maximum(log_odds + after - before, -SUREST), more
 
 

@@ -26,6 +26,7 @@ from .state import (
 )
 
 BORDER = 2.0  # pixels from the image's edge within which a detection is cut by it
+SHORTEST_STEP = 0.01  # seconds between exposures, whatever the stamps of a burst say
 
 MEASUREMENTS = np.dtype(
     [
@@ -38,7 +39,7 @@ MEASUREMENTS = np.dtype(
         # The appearance model's match.
         ("patch", float, 4),  # its centre and size
         ("patch_noise", float, 2),  # of those two, times the usual; infinite for what was not measured
-        ("similarity", float),
+        ("presence", float),  # the log-odds that the box is on its target
         ("flowed", bool),
         ("seen", bool),
     ],
@@ -56,7 +57,7 @@ _OUTWARDS = np.array([-1, -1, 1, 1])
 
 def no_measurements(ids: Array) -> Array:
     measured = np.zeros(len(ids), MEASUREMENTS)
-    measured["id"], measured["patch_noise"] = ids, math.inf
+    measured["id"], measured["patch_noise"], measured["presence"] = ids, math.inf, -math.inf
     return measured
 
 
@@ -74,9 +75,9 @@ def with_flow(state: Gaussian, measured: Array, seconds: float | Array) -> Gauss
     observation[:, 2:, FLOW_BIAS] = bias[:, None]
     step = np.concatenate([measured["shift"] - lever * (np.expm1(stretch) - stretch), stretch], axis=1)
     innovation = step - (observation @ mean[..., None])[..., 0]
-    variance = (
-        np.concatenate([noise.FLOW_SHIFT * error**2 * mean[:, SIDES], noise.FLOW_STRETCH * error], 1) ** 2
-    )
+    looseness = 1 + (error / (noise.FLOW_LOOSE * np.maximum(seconds, SHORTEST_STEP)[..., None])) ** 2
+    shift_std = noise.FLOW_SHIFT * error**2 * mean[:, SIDES]
+    variance = np.concatenate([shift_std, noise.FLOW_STRETCH * error * looseness], 1) ** 2
     variance[:, 2:] += excess(
         innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + variance[:, 2:]
     )

@@ -16,7 +16,9 @@ ACCELERATION_PER_RATE = 0.2  # more of it for each 1/s of inverse time to collis
 MANOEUVRE = 1.0  # sizes/s: the part of the velocity that does not last
 MANOEUVRE_SECONDS = 0.18
 VELOCITY_POWER = 1.3  # of the nearness: 2 for a point, and less for the centre of a box with depth
-CAMERA_SHIFT = 0.9  # share of the camera's measured shift
+PANNING = 0.5  # share of the camera's measured shift that a target does not take: the part that lasts
+PANNING_SECONDS = 2.0
+CAMERA_SHIFT = 0.4  # and the part that does not
 
 # Looming
 JERK = 0.24  # 1/s² per √s
@@ -37,6 +39,7 @@ TURNING_PER_PASSING = 0.025
 FLOW_FLOOR = 0.0002  # error of stretch that the fit's residuals do not show
 FLOW_SHIFT = 600.0  # sizes, times the square of that error
 FLOW_STRETCH = 2.4  # times that error
+FLOW_LOOSE = 0.4  # 1/s: the error of growth at which that doubles, since the target is not rigid
 PARALLAX = 0.2  # share by which flow overstates the widening, since what is in front of a target moves faster
 FLOW_BIAS = 0.008  # 1/s: lasting error of the growth, as from background or from rain on the glass
 FLOW_BIAS_PER_ERROR = 0.081  # and the share of the fit's error that lasts
@@ -47,7 +50,7 @@ FLOW_BIAS_SECONDS = 0.61
 SLIP = 0.07  # sizes per √s
 SLIP_SCALE = 0.014  # per √s
 
-# The appearance model's match, at a strength and a similarity of 1
+# The appearance model's match, at a strength and a fit of 1
 PATCH_POSITION = 0.032  # sizes
 PATCH_SCALE = 0.06
 PATCH_ASPECT = 0.08

@@ -19,10 +19,14 @@ FLOW_BIAS = 14
 """The lasting error of the growth that flow measures, in its usual standard deviations."""
 WIDENING = 15
 """The rate of the logarithm of the aspect, as a target turns or is passed."""
-STAMP_ERROR = 16
-STEP, SHIFT, STRETCH = slice(17, 21), slice(17, 19), slice(19, 21)
+PANNING = 16
+"""The share of the picture's shift that the target does not take: 1 for a car that we follow round a bend."""
+STAMP_ERROR = 17
+STEP, SHIFT, STRETCH = slice(18, 22), slice(18, 20), slice(20, 22)
 """From the last frame to this: the shift of the box's centre, and the logarithms of its stretch."""
-SIZE = 21
+SIZE = 22
+RATES = slice(VELOCITY.start, WIDENING + 1)
+RATE_COUNT = RATES.stop - RATES.start
 
 # What is possible, with the sides in pixels and the rates in 1/s.
 _HIGHEST = np.full(SIZE, 1e7)
@@ -66,6 +70,7 @@ def with_unknown_motion(state: Gaussian) -> Gaussian:
     variance[:, MANOEUVRE] = (noise.MANOEUVRE * sizes(mean)) ** 2
     variance[:, INVERSE_TTC], variance[:, CLOSING] = noise.FIRST_INVERSE_TTC**2, noise.FIRST_CLOSING**2
     variance[:, FLOW_BIAS], variance[:, WIDENING] = 1, noise.FIRST_WIDENING**2
+    variance[:, PANNING] = noise.PANNING**2
     return Gaussian(mean, covariance)
 
 
@@ -75,6 +80,14 @@ def with_patch(state: Gaussian, boxes: Array) -> Gaussian:
     mean[:, PATCH] = as_part(boxes)
     covariance[:, PATCH] = covariance[:, :, PATCH] = 0
     return Gaussian(mean, covariance)
+
+
+def with_rates(mean: Array, rates: Array, seconds: Array) -> Array:
+    """With the lasting motion that a track had so many seconds ago."""
+    mean = mean.copy()
+    mean[:, RATES], mean[:, MANOEUVRE] = rates, 0
+    mean[:, INVERSE_TTC] /= np.maximum(1 - mean[:, INVERSE_TTC] * seconds, 0.5)
+    return bounded(mean)
 
 
 def without_looming(state: Gaussian, rows: Array) -> Gaussian:

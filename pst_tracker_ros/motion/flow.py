@@ -19,12 +19,14 @@ LEVELS = 2
 AGREEMENT = 1.2  # window pixels within which a point moves with the rest
 FEWEST_POINTS = 6
 LEAST_SUPPORT = 0.2  # the share of points that must move together
+FEWEST_VISIBLE = 12  # points that no cover hides
 RIGIDITY = 50.0  # holds the fit to a plain change of scale wherever the points lie along one line
 SENSOR_NOISE = 3.0  # grey levels
 LEAST_VARIANCE = 1e-4  # of a point's place, in square window pixels
 MOST_STRETCH = 1.4
 SHARPEST = 20.0  # contrast over mismatch, past which a point's place is known no better
 OUTLIER = 2.0  # square window pixels
+_NO_BOXES = np.zeros((0, 4))
 
 
 class Flow(NamedTuple):
@@ -53,11 +55,13 @@ def point_grid(count: int, reach: float) -> Array:
     return np.stack(np.meshgrid(span, span), -1).reshape(-1, 2)
 
 
-def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> Flow | None:
+def follow_box(
+    before: Picture, after: Picture, box: Array, expected: Array, covers: Array = _NO_BOXES
+) -> Flow | None:
     """Follow `box` into the later picture, starting from where it is `expected`.
 
     Both windows show the target at the same size, so the flow measures only what the expectation
-    missed, and fast growth does not bias it.
+    missed, and fast growth does not bias it. What lies in the boxes `covers` is something else.
     """
     # Only the part that is in both pictures can be followed.
     zoom = expected[2:] / box[2:]
@@ -82,6 +86,10 @@ def follow_box(before: Picture, after: Picture, box: Array, expected: Array) -> 
     inside = (landed > 0) & (landed < after.size)
     contrast = _contrast(first, points)
     good &= inside[:, 0] & inside[:, 1]
+    if len(covers):
+        places = (middle + starts * step)[:, None] - covers[:, :2]
+        visible = ~((places > 0) & (places < covers[:, 2:])).all(2).any(1)
+        good &= visible & (np.count_nonzero(visible) >= FEWEST_VISIBLE)
     # A patch that differs by more than a shift of one pixel would explain is not the same patch.
     good &= differences[:, 0] ** 2 < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2
     if np.count_nonzero(good) < FEWEST_POINTS:

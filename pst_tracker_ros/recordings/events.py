@@ -9,9 +9,6 @@ from functools import cached_property
 from ..geometry.boxes import Array
 from ..objects import Detection, Problem
 
-SAME_INSTANT = 1e-6
-"""Seconds. Times this close differ only by rounding."""
-
 _SHOWN_OF_A_KIND = 5
 
 

@@ -9,7 +9,8 @@ from typing import Protocol
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..objects import Detection, Problem, Track
-from .events import SAME_INSTANT, Boxes, Event, Frame, Problems
+from ..tracking.clock import SAME_STAMP
+from .events import Boxes, Event, Frame, Problems
 
 
 class Follower(Protocol):
@@ -38,7 +39,7 @@ def schedule(events: Iterable[Event], detect_every: int = 1, delay: float = 0.0)
     waiting: deque[Boxes] = deque()
     outputs = 0
     for event in events:
-        while waiting and waiting[0].arrival < event.arrival - SAME_INSTANT:
+        while waiting and waiting[0].arrival < event.arrival - SAME_STAMP:
             yield waiting.popleft()
         if isinstance(event, Frame) or event.pinned:
             yield event
@@ -69,7 +70,7 @@ def replay(
         for boxes in arrived:
             if boxes.pinned:
                 tracker.add_targets(boxes.detections, boxes.stamp)
-            elif abs(boxes.stamp - frame.stamp) <= SAME_INSTANT:
+            elif abs(boxes.stamp - frame.stamp) <= SAME_STAMP:
                 own = [*(own or ()), *boxes.detections]
             else:
                 tracker.add_detections(boxes.detections, boxes.stamp)
@@ -94,7 +95,7 @@ def _by_frame(events: Iterable[Event]) -> Iterator[tuple[Frame, list[Boxes]]]:
     frame: Frame | None = None
     arrived: list[Boxes] = []
     for event in events:
-        if frame and (isinstance(event, Frame) or event.arrival > frame.arrival + SAME_INSTANT):
+        if frame and (isinstance(event, Frame) or event.arrival > frame.arrival + SAME_STAMP):
             yield frame, arrived
             frame, arrived = None, []
         if isinstance(event, Frame):

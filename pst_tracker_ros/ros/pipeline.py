@@ -113,8 +113,12 @@ class Pipeline:
     def _take_boxes(self, message: Any, subscription: Subscription, add: Callable[..., None]) -> None:
         self._take_waiting_images()  # one of them may be the boxes' own
         with self._costing_only("detections_malformed", subscription):
-            stamp = detections_stamp(message)
-            add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
+            try:
+                stamp = detections_stamp(message)
+                add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
+            except Exception as error:
+                self.tracker.refuse_detections(f"a message on {subscription.topic} was dropped: {error}")
+                raise
 
     def _track(self, frame: _Frame) -> None:
         header, stamp = frame.message.header, frame.stamp

@@ -6,19 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ..appearance.recipe import Recipe
-from ..appearance.target import AppearanceModel, Match
+from ..appearance.target import AppearanceModel
 from ..estimation import existence
 from ..estimation.dynamics import Interval, expected_boxes, predicted, stepped
 from ..estimation.kalman import Gaussian
 from ..estimation.measurements import no_measurements, with_flow, with_match
-from ..estimation.state import CENTRE, PATCH_CENTRE, SHIFT, SIDES, without_looming
-from ..geometry.boxes import Array, around
+from ..estimation.state import CENTRE, PATCH_CENTRE, SHIFT, SIDES, with_rates, without_looming
+from ..geometry.boxes import Array, around, intersection
 from .executor import Executor
 from .frame import Frame
 from .matching import Matcher
-from .tracks import boxes_of, rows_of, set_state, state_of
+from .occlusion import in_front, occluders
+from .search import Match, Searcher
+from .tracks import boxes_of, mark_clear, rows_of, set_state, state_of
 
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
+FADING = 3.0  # log-odds of presence a second; a match that weakens faster is being covered
+FADED = 3.0  # log-odds that it must have lost before it vanished, for that to be the cause
 VELOCITY_SECONDS = 0.1  # over which the reported velocity is averaged
 JITTERS_AVERAGED = 6  # and at least this many times the error of the stamps
 
@@ -37,9 +41,11 @@ class Followed(NamedTuple):
 
 
 class Follower:
-    def __init__(self, recipe: Recipe, executor: Executor, models: Mapping[int, AppearanceModel]) -> None:
+    def __init__(
+        self, recipe: Recipe, executor: Executor, models: Mapping[int, AppearanceModel], search: Searcher
+    ) -> None:
         self._recipe, self._executor, self._models = recipe, executor, models
-        self._match = Matcher(recipe, executor, models)
+        self._match = Matcher(recipe, search, models)
 
     def follow(self, tracks: Array, step: Step, known: Array | None = None) -> Followed:
         """`known` has the measurements of an earlier run over this frame. Only other tracks are measured."""
@@ -55,6 +61,9 @@ class Follower:
         modelled = np.array([key in self._models for key in tracks["id"].tolist()])
         flowing = due & (tracks["seen"] | ~modelled) & (tracks["existence"] >= existence.FOLLOWED)
         self._measure_flow(measured, flowing, tracks, expected_boxes(prior.mean), step)
+        # A target that has stopped short, or that the camera follows, is still where it was.
+        far = (np.abs(prior.mean[:, SHIFT]) > SAME_THING * prior.mean[:, SIDES]).any(1)
+        self._measure_flow(measured, flowing & far & ~measured["flowed"], tracks, boxes_of(tracks), step)
         state = stepped(with_flow(prior, measured, seconds), seconds)
 
         matches: dict[int, Match] = {}
@@ -68,15 +77,21 @@ class Follower:
                 state = stepped(with_flow(prior, measured, seconds), seconds)
         set_state(moved, with_match(state, measured, self._recipe.surrender))
         _update_velocity(moved, step)
-        moved["seen"], moved["similarity"] = measured["seen"], measured["similarity"]
+        moved["seen"], moved["presence"] = measured["seen"], measured["presence"]
+        faded = tracks["presence"] < tracks["clear_presence"] - FADED
+        _keep_clear_motion(moved, tracks["seen"] & faded & ~moved["seen"], step.after.stamp)
         return Followed(moved, measured, matches)
 
     def _measure_flow(self, measured: Array, due: Array, tracks: Array, expected: Array, step: Step) -> None:
+        if step.before.blank or not due.any():
+            return
         boxes, pictures = boxes_of(tracks), (step.before.picture, step.after.picture)
-        rows = np.flatnonzero(due & (not step.before.blank))
+        rows, fronts = np.flatnonzero(due), occluders(tracks)
+        covering = in_front(boxes, fronts) & (intersection(boxes[:, None], fronts) > 0)
         jobs = dict(zip(tracks["id"][rows].tolist(), rows.tolist(), strict=True))
         flows = self._executor.each(
-            jobs, lambda _, row: self._recipe.flow(*pictures, boxes[row], expected[row])
+            jobs,
+            lambda _, row: self._recipe.flow(*pictures, boxes[row], expected[row], fronts[covering[row]]),
         )
         for key, flow in flows.items():
             if flow:
@@ -106,6 +121,16 @@ def coasted(tracks: Array, interval: Interval) -> Array:
     set_state(tracks, stepped(_predicted(tracks, interval), interval.seconds))
     tracks["seen"] = False
     return tracks
+
+
+def _keep_clear_motion(tracks: Array, covered: Array, now: float) -> None:
+    """While a target was being covered, flow followed the cover. It coasts with the motion from before."""
+    clear = tracks["presence"] >= tracks["clear_presence"] - FADING * (now - tracks["clear_at"])
+    tracks["clear_presence"][clear] = tracks["presence"][clear]
+    mark_clear(tracks, now, clear)
+    if covered.any():
+        before = tracks[covered]
+        tracks["mean"][covered] = with_rates(before["mean"], before["clear_rates"], now - before["clear_at"])
 
 
 def _update_velocity(tracks: Array, step: Step) -> None:

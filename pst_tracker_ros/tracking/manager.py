@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ..appearance.gallery import Gallery
 from ..appearance.recipe import Recipe
 from ..appearance.target import AppearanceModel
 from ..config import Config
@@ -17,6 +18,7 @@ from ..geometry.boxes import Array, overlap, placed, relative
 from ..limits import MAX_TRACKS
 from ..motion.camera import camera_shift
 from ..objects import Detection, Report
+from .adaptation import Adapter
 from .duplicates import doubt_duplicates
 from .executor import Executor
 from .follower import Followed, Follower, Step, coasted
@@ -24,6 +26,7 @@ from .frame import Frame
 from .history import Epoch, History, Skipped, Update
 from .scanner import Scanner
 from .scheduler import UpdateScheduler
+from .search import Searcher
 from .tracks import boxes_of, is_reported, no_tracks, patches_of, rows_of, set_state, settle, state_of
 
 STRAYED_OVERLAP = 0.5  # of a patch with its detection, under which the model was on something else
@@ -35,9 +38,12 @@ class TrackManager:
     def __init__(self, config: Config, recipe: Recipe, executor: Executor, report: Report) -> None:
         self.config, self._executor = config, executor
         self._models: dict[int, AppearanceModel] = {}
-        self._follower = Follower(recipe, executor, self._models)
-        self._scheduler = UpdateScheduler(recipe, executor, self._models)
-        self._scanner = Scanner(executor, self._models, report)
+        self._gallery = Gallery(recipe.metric)
+        search = Searcher(executor, self._models, self._gallery)
+        self._follower = Follower(recipe, executor, self._models, search)
+        self._adapt = Adapter(executor, self._models, self._gallery, search, recipe.surveys)
+        self._scheduler = UpdateScheduler(recipe, executor, self._models, self._gallery)
+        self._scanner = Scanner(executor, self._gallery, report)
         self.reset()
 
     def reset(self) -> None:
@@ -46,6 +52,7 @@ class TrackManager:
         self.present: Epoch | None = None
         self.previous: Epoch | None = None
         self._models.clear()
+        self._gallery.keep(())
 
     def advance(self, frame: Frame, jitter: float) -> None:
         last = self.previous = self.present
@@ -54,7 +61,7 @@ class TrackManager:
         if last:
             interval = _between(last.frame, frame, jitter)
             followed = self._follow(last.tracks, Step(last.frame, frame, interval))
-            self._scheduler.adapt(followed.tracks, followed.matches, frame.stamp, frame.stamp - last.stamp)
+            self._adapt(followed.tracks, followed.matches, frame)
         self.present = Epoch(frame, interval, followed.measurements, followed.tracks, frame.stamp)
         self.history.add(self.present)
 
@@ -123,7 +130,9 @@ class TrackManager:
         if failed or not kept.all():
             tracks = self.present.tracks = tracks[kept & ~np.isin(tracks["id"], list(failed))]
             failed.clear()
-        for key in self._models.keys() - tracks["id"].tolist():
+        ids = set(tracks["id"].tolist())
+        self._gallery.keep(ids)
+        for key in self._models.keys() - ids:
             del self._models[key]
 
     def tracks_at(self, stamp: float) -> Array:
@@ -200,7 +209,7 @@ def _withdrawn(tracks: Array) -> Array:
     """After a gap too long to predict through."""
     tracks = tracks.copy()
     set_state(tracks, with_unknown_motion(state_of(tracks)))
-    tracks["velocity"] = 0
+    tracks["velocity"] = tracks["course"] = 0
     tracks["seen"], tracks["seen_at"] = False, -math.inf
     return tracks
 

@@ -1,8 +1,4 @@
-"""The wide search: for targets that are missing, and for held ones that no longer look like themselves.
-
-The correlation filter learns whatever it is on, so it cannot tell that it has slid onto an occluder. The
-metric, which knows only the detected views, can.
-"""
+"""The wide search: for targets that are missing, and for those whose match leaves a doubt."""
 
 import math
 from collections.abc import Mapping
@@ -10,97 +6,99 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..appearance.target import AppearanceModel, Match
+from ..appearance.target import AppearanceModel
 from ..appearance.window import CELLS, WIDE_CELLS, Window
-from ..geometry.boxes import Array, around, centre, overlap, placed, relative, visible_share
-from .executor import Executor
+from ..geometry.boxes import Array, area, around, centre, overlap, placed, relative, visible_share
 from .frame import Frame
-from .search import Search, search
+from .search import Match, Searcher
 from .tracks import boxes_of, is_reported, patches_of
 
-SEARCH_EVERY = 0.06  # seconds
-BACKING_OFF = 0.05  # more seconds between searches, for each second unseen
-FADING = 0.72  # presence under which a held target is looked for at once
-FADING_EVERY = 0.12
-DOUBTFUL_SIMILARITY = 0.4
-DOUBTFUL_EVERY = (0.4, 2.0)  # at first, and at most
-SETTLING = 0.4  # more seconds between those searches, for each second in which nothing else was wrong
-# What a find must show, and by how much it must beat the box that is held.
-PRESENCE = 0.75
-PRESENCE_MARGIN = 0.15
-LEAST_PRESENCE = 0.62
-SIMILARITY = 0.5
-SIMILARITY_MARGIN = 0.18
-COARSE_ALLOWANCE = 0.08  # by which the match in the wide window may fall short of all these
+SEARCH_EVERY = 0.02  # seconds
+BACKING_OFF = 0.08  # more seconds between searches, for each second of doubt
+ROAMING, FURTHEST = 2.0, 4.0  # sizes a second by which the windows spread out, and sizes at most
+ZOOMS = (1, 1.4, 1, 0.7)  # tried in turn, since the size may be what is wrong
 TAKEN_OVERLAP = 0.4
-ZOOMS = (1, 1.4, 1, 0.7)  # tried in turn for a held target, whose size may be what is wrong
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+# In log-odds of presence:
+SURE = 1.0  # a target that is held with less is looked for
+FOUND = -0.3  # what a find needs
+MARGIN = 1.0  # by which it must beat the box that is held
+PER_SPEED = 0.5  # more for each size a second that the target would have had to move
+LEAST_SECONDS = 0.5  # which that move is allowed
+PER_LEAD = 15.0  # and for each size and unit of lead, since only the place tells look-alikes apart
+COARSE = 1.5  # by which the match in the wide window may fall short
 
 
 @dataclass
 class _Schedule:
+    doubted_at: float
     searches: int = 0
     searched_at: float = -math.inf
-    doubted_at: float = -math.inf
 
 
 class WideSearch:
-    def __init__(self, executor: Executor, models: Mapping[int, AppearanceModel], per_frame: int) -> None:
-        self._executor, self._models, self._per_frame = executor, models, per_frame
+    def __init__(self, search: Searcher, models: Mapping[int, AppearanceModel], per_frame: int) -> None:
+        self._search, self._models, self._per_frame = search, models, per_frame
         self._schedules: dict[int, _Schedule] = {}
 
     def __call__(
-        self, tracks: Array, row_of: Mapping[int, int], held: Mapping[int, Search], taken: Array, frame: Frame
-    ) -> dict[int, Search]:
-        """Search for those in `row_of` that have waited longest, then look closely at the best place.
+        self, tracks: Array, sought: Array, held: Mapping[int, Match], taken: Array, frame: Frame
+    ) -> dict[int, Match]:
+        """Search for the `sought` rows that have waited longest, then look closely at the best place.
 
         `held` has the matches that confirmed a track, and `taken` marks the rows that are on something.
         """
-        now = frame.stamp
-        self._schedules = {key: self._schedules.get(key) or _Schedule() for key in self._models}
-        for key, found in held.items():
-            if found.match.presence < FADING or found.match.cues.similarity >= DOUBTFUL_SIMILARITY:
-                self._schedules[key].doubted_at = now
-        due = [key for key, row in row_of.items() if self._is_due(key, tracks[row], held.get(key), now)]
-        if not due:
+        if not (due := self._due(tracks, sought, held, frame.stamp)):
             return {}
-        lost = ~is_reported(tracks)
-        due.sort(key=lambda key: (lost[row_of[key]], key in held, self._schedules[key].searched_at))
-        windows = {
-            key: self._window(key, tracks[row_of[key], None], frame, key in held)
-            for key in due[: self._per_frame]
-        }
-        closer = {}
-        for key, found in search(self._executor, self._models, windows, frame.picture).items():
+        windows = {key: self._window(key, track, frame, key in held) for key, track in due.items()}
+        closer, needed, neighbours = {}, {}, tracks[is_reported(tracks)]
+        for key, match in self._search(windows, frame, neighbours).items():
+            needed[key] = _needed(due[key], match, held.get(key), frame.stamp)
             others = boxes_of(tracks)[taken & (tracks["id"] != key)]
-            is_free = not (overlap(others, found.patch) > TAKEN_OVERLAP).any()
-            if is_free and _is_better(found.match, held.get(key), COARSE_ALLOWANCE):
-                closer[key] = replace(found.window, box=found.patch, cells=CELLS)
-        close = search(self._executor, self._models, closer, frame.picture)
-        return {key: found for key, found in close.items() if _is_better(found.match, held.get(key), 0)}
+            is_free = not (overlap(others, match.patch) > TAKEN_OVERLAP).any()
+            if is_free and match.presence > needed[key] - COARSE:
+                closer[key] = replace(match.window, box=match.patch, cells=CELLS)
+        close = self._search(closer, frame, neighbours)
+        return {key: match for key, match in close.items() if match.presence > needed[key]}
 
-    def _is_due(self, key: int, track: np.void, held: Search | None, now: float) -> bool:
-        schedule = self._schedules[key]
-        waited = now - schedule.searched_at
-        if held is None:
-            return track["seen"] or waited >= SEARCH_EVERY + BACKING_OFF * (now - track["seen_at"])
-        if held.match.presence < FADING:
-            return waited >= FADING_EVERY
-        every = min(DOUBTFUL_EVERY[0] + SETTLING * (now - schedule.doubted_at), DOUBTFUL_EVERY[1])
-        return held.match.cues.similarity < DOUBTFUL_SIMILARITY and waited >= every
+    def _due(self, tracks: Array, sought: Array, held: Mapping[int, Match], now: float) -> dict[int, Array]:
+        """A table of one row for each. The reported go before the lost, and the missing before the held."""
+        doubted = {
+            key: row
+            for row, key in enumerate(tracks["id"].tolist())
+            if sought[row] and (key not in held or held[key].presence < SURE)
+        }
+        schedules = self._schedules = {key: self._schedules.get(key) or _Schedule(now) for key in doubted}
+        due = [
+            key
+            for key, schedule in schedules.items()
+            if now - schedule.searched_at >= SEARCH_EVERY + BACKING_OFF * (now - schedule.doubted_at)
+        ]
+        lost = ~is_reported(tracks)
+        due.sort(key=lambda key: (lost[doubted[key]], key in held, schedules[key].searched_at))
+        return {key: tracks[doubted[key], None] for key in due[: self._per_frame]}
 
     def _window(self, key: int, track: Array, frame: Frame, held: bool) -> Window:
-        """In turn where it should be and where it was last seen."""
+        """In turn where it should be and where it was last seen, and ever further round those two."""
         schedule, box, patch = self._schedules[key], boxes_of(track)[0], patches_of(track)[0]
-        schedule.searched_at, schedule.searches = frame.stamp, schedule.searches + 1
-        if held:
-            patch = around(centre(patch), patch[2:] * ZOOMS[schedule.searches % len(ZOOMS)])
-        elif schedule.searches % 2 or not visible_share(box, frame.picture.size):
-            patch = placed(relative(patch, box), track["last_seen"][0])
-        return Window(patch, self._models[key].view.span, WIDE_CELLS)
+        turn, middle = schedule.searches, centre(patch)
+        if not held:
+            if turn % 2 or not visible_share(box, frame.picture.size):
+                patch = placed(relative(patch, box), track["last_seen"][0])
+            reach = min(ROAMING * (frame.stamp - schedule.doubted_at), FURTHEST) * (turn // 2 % 3) / 2
+            way = math.cos(GOLDEN_ANGLE * turn), math.sin(GOLDEN_ANGLE * turn) / 2  # most motion is across
+            middle = (centre(patch) + reach * patch[2:] * way).clip(0, frame.picture.size)
+        schedule.searched_at, schedule.searches = frame.stamp, turn + 1
+        return Window(
+            around(middle, patch[2:] * ZOOMS[turn % len(ZOOMS)]), self._models[key].view.span, WIDE_CELLS
+        )
 
 
-def _is_better(match: Match, held: Search | None, allowance: float) -> bool:
-    presence, similarity = (held.match.presence, held.match.cues.similarity) if held else (0, 0)
-    stronger = match.presence + allowance > max(PRESENCE, presence + PRESENCE_MARGIN)
-    liker = match.cues.similarity + allowance > max(SIMILARITY, similarity + SIMILARITY_MARGIN)
-    return stronger or (liker and match.presence + allowance > LEAST_PRESENCE)
+def _needed(track: Array, find: Match, held: Match | None, now: float) -> float:
+    """The presence for a find. Its distance is from where the target should be or was last seen."""
+    ways = centre(np.concatenate([boxes_of(track), track["last_seen"]])) - centre(find.patch)
+    distance = float(np.hypot(*ways.T).min() / np.sqrt(area(find.patch)))
+    seconds = LEAST_SECONDS + now - float(track["seen_at"][0])
+    least = max(FOUND, held.presence + MARGIN) if held else FOUND
+    return least + distance * (PER_SPEED / seconds + PER_LEAD * find.cues.lead)

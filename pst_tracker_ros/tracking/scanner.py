@@ -1,31 +1,35 @@
 """Turns one message of a detector into an update of the tracks, and learns the detector from it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
-from ..appearance.target import AppearanceModel
-from ..appearance.window import Window, target_cells
+from ..appearance.description import COPIES, described
+from ..appearance.gallery import Gallery
+from ..appearance.window import TIGHT_CELLS, Window, target_cells
 from ..estimation.detector import DetectorModel
-from ..geometry.boxes import Array, clip, visible_share
+from ..estimation.kalman import diagonals
+from ..estimation.measurements import edge_covariance
+from ..geometry.boxes import Array, clip, corners, visible_share
 from ..limits import MAX_TRACKS
 from ..objects import Detection, Report
 from .association import associate
 from .clock import SAME_STAMP
 from .executor import Executor
 from .frame import Frame
-from .scan import ScanUpdate, new_tracks, objects_in
-from .tracks import CUT, boxes_of, is_reported
+from .occlusion import hidden_share
+from .scan import Objects, ScanUpdate, new_tracks, objects_in
+from .tracks import CUT, boxes_of, is_reported, state_of
 
-MOST_DESCRIBED = 6  # detections that go through the backbone for one message
+MOST_DESCRIBED = 32  # detections that go through the backbone for one message
 
 
 class Scanner:
-    def __init__(self, executor: Executor, models: Mapping[int, AppearanceModel], report: Report) -> None:
-        self._executor, self._models, self._report = executor, models, report
+    def __init__(self, executor: Executor, gallery: Gallery, report: Report) -> None:
+        self._executor, self._gallery, self._report = executor, gallery, report
         self._detector = DetectorModel()
         self._last_id = 0
 
@@ -40,56 +44,82 @@ class Scanner:
     ) -> ScanUpdate:
         size, objects = frame.picture.size, objects_in(detections, self._detector, pinned=pinned)
         similarities = partial(self._similarities, tracks, clip(objects.boxes, size), frame)
-        rows, columns = associate(tracks, objects, size, similarities)
+        rows, columns = associate(tracks, objects, frame, self._detector, similarities)
         alive = ~np.isin(tracks["id"][rows], list(self._executor.failed))
         rows, columns = rows[alive], columns[alive]
         detected, unmatched = np.zeros(len(tracks), bool), np.ones(len(objects.boxes), bool)
         detected[rows], unmatched[columns] = True, False
 
-        # Seeing nothing in a picture that shows nothing is no miss.
-        judged = ~tracks["pinned"] & (not pinned and not frame.fault)
-        missed, heights = judged & ~detected, clip(boxes_of(tracks), size)[:, 3].clip(1)
-        recall = self._detector.recall(tracks["label"][missed], heights[missed])
-        taught = judged[rows]
-        found, real = tracks[rows[taught]], expit(objects.log_odds[columns[taught]])
-        self._detector.learn_recall(found["label"], heights[rows[taught]], found["misses"], real)
+        # Seeing nothing in a picture that shows nothing is no miss, and a second verdict on one is no news.
+        last_verdict = np.where(detected, tracks["detected_at"], tracks["judged_at"])
+        judged = (
+            ~tracks["pinned"] & (last_verdict < frame.stamp - SAME_STAMP) & (not pinned and not frame.fault)
+        )
+        missed = tracks[judged & ~detected]
+        recall = self._recall(missed, objects, size)
+        self._learn_from_found(tracks[rows[judged[rows]]], objects[columns[judged[rows]]], size)
         in_view = judged & (visible_share(boxes_of(tracks), size) >= CUT)
         self._learn_scores(tracks[in_view], detected[in_view], set(objects.labels), frame.stamp)
 
-        starting = np.flatnonzero(unmatched & (pinned | (objects.scores >= start_score)))
-        room = max(MAX_TRACKS - np.count_nonzero(is_reported(tracks)), 0)
-        for box in objects.boxes[starting[room:]].tolist():
+        starting = objects[unmatched & (pinned | (objects.scores >= start_score))]
+        born = self._started(starting, MAX_TRACKS - int(is_reported(tracks).sum()), frame.stamp)
+        return ScanUpdate(frame.stamp, size, tracks["id"][rows], objects[columns], missed["id"], recall, born)
+
+    def _started(self, objects: Objects, room: int, stamp: float) -> Array:
+        admitted = np.arange(len(objects.boxes)) < room
+        for box in objects.boxes[~admitted].tolist():
             self._report(
                 "too_many_tracks", f"the box {tuple(box)} starts no track: there are {MAX_TRACKS} already"
             )
-        born = new_tracks(objects[starting[:room]], self._last_id + 1, frame.stamp)
+        born = new_tracks(objects[admitted], self._last_id + 1, stamp)
         self._last_id += len(born)
-        ids = tracks["id"]
-        return ScanUpdate(frame.stamp, size, ids[rows], objects[columns], ids[missed], recall, born)
+        return born
+
+    def _recall(self, tracks: Array, objects: Objects, size: tuple[int, int]) -> Array:
+        """The chance that each would have been detected. A detector sees past some cover, but not all."""
+        boxes = boxes_of(tracks)
+        hidden = hidden_share(boxes, objects.boxes[objects.log_odds > 0])
+        return self._detector.recall(tracks["label"], clip(boxes, size)[:, 3].clip(1)) * (1 - hidden**2)
+
+    def _learn_from_found(self, tracks: Array, objects: Objects, size: tuple[int, int]) -> None:
+        """They are row for row."""
+        boxes = boxes_of(tracks)
+        heights = clip(boxes, size)[:, 3].clip(1)
+        self._detector.learn_recall(
+            tracks["label"], heights, tracks["missed_messages"], expit(objects.log_odds)
+        )
+        whole = tracks["seen"] & np.isclose(visible_share(boxes, size), 1)
+        self._detector.learn_edges(
+            objects.labels[whole],
+            corners(objects.boxes[whole]) - corners(boxes[whole]),
+            diagonals(edge_covariance(state_of(tracks[whole]))),
+            objects.edge_variances[whole],
+        )
 
     def _learn_scores(self, tracks: Array, detected: Array, labels: set[str], stamp: float) -> None:
         # A message with no box of a class may be another detector's.
         spoken_of = detected | np.array([label in labels for label in tracks["label"]], bool)
-        trial = spoken_of & (tracks["misses"] == 0) & (tracks["detected_at"] < stamp - SAME_STAMP)
+        trial = spoken_of & (tracks["missed_messages"] == 0)
         tried = tracks[trial]
         self._detector.learn_scores(
             tried["label"], tried["last_score"], detected[trial], stamp - tried["detected_at"]
         )
 
     def _similarities(self, tracks: Array, boxes: Array, frame: Frame, doubtful: Array) -> Array:
-        """How much each detection looks like each track, for the doubtful pairs. The largest go first."""
-        similarities, ids = np.full(doubtful.shape, math.nan), tracks["id"].tolist()
-        doubtful = doubtful & np.array([key in self._models for key in ids])[:, None] & (not frame.blank)
+        """Of each detection to each track's set, for the doubtful pairs. The largest boxes go first."""
+        similarities = np.full(doubtful.shape, math.nan)
+        known = np.array([key in self._gallery for key in tracks["id"].tolist()]) & (not frame.blank)
+        doubtful = doubtful & known[:, None]
         columns = sorted(np.flatnonzero(doubtful.any(0)).tolist(), key=lambda column: -boxes[column, 3])
         windows = {
-            column: Window(boxes[column], target_cells(boxes[column])) for column in columns[:MOST_DESCRIBED]
+            column: Window(boxes[column], target_cells(boxes[column]), TIGHT_CELLS)
+            for column in columns[:MOST_DESCRIBED]
         }
-        views = self._executor.views(frame.picture, windows)
-
-        def compare(key: int, row: int) -> None:
-            for column, view in views.items():
-                if doubtful[row, column]:
-                    similarities[row, column] = self._models[key].similarity(view)
-
-        self._executor.each({ids[row]: row for row in np.flatnonzero(doubtful.any(1)).tolist()}, compare)
+        if views := self._executor.views(frame.picture, windows):
+            rows = np.flatnonzero(doubtful.any(1))
+            ids, points = tracks["id"][rows].tolist(), [described(view, COPIES) for view in views.values()]
+            found = self._gallery.similarities(ids, np.concatenate(points))[0]
+            for row in np.flatnonzero(~is_reported(tracks[rows])).tolist():
+                found[row] -= self._gallery.strictness(ids[row], frame.stamp)
+            similarities[rows[:, None], list(views)] = found.reshape(len(rows), len(views), -1).max(2)
         return similarities

@@ -72,6 +72,10 @@ class Tracker:
         """Like `add_detections`, for tracks that no detector's silence can end."""
         self._add(detections, stamp, pinned=True)
 
+    def refuse_detections(self, reason: str) -> None:
+        """A detector's message could not be read, so an empty result does not mean a clear road."""
+        self._timeline.watch.refuse(self._timeline.newest, reason)
+
     def skip(self, decode: Callable[[], Array], stamp: float, nbytes: int) -> None:
         """Keep a frame that there is no time to track. `decode` is called only if detections come for it."""
         self._timeline.skip(Skipped(checked_stamp(stamp), decode, nbytes))
@@ -142,12 +146,11 @@ class Tracker:
     def _report_silence(self) -> None:
         watch, present = self._timeline.watch, self._manager.present
         assert present
-        silence = present.until - watch.heard_at
-        silent = watch.was_running and silence > self.config.detector_timeout > 0
-        if silent and not self._detector_silent and is_reported(present.tracks).any():
-            text = f"no usable detections have come for {silence:.1f} s"
-            self._report("detector_silent", f"{text}; the tracks go on, but new targets go unseen")
-        self._detector_silent = silent
+        running = watch.was_running and self.config.detector_timeout
+        silence = watch.silence(present.until, self.config) if running else None
+        if silence and not self._detector_silent and is_reported(present.tracks).any():
+            self._report("detector_silent", f"{silence}; the tracks go on, but new targets go unseen")
+        self._detector_silent = bool(silence)
 
     def _report(self, kind: str, message: str) -> None:
         self.counts[kind] += 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..estimation import existence
 from ..estimation.kalman import Gaussian
-from ..estimation.state import BOX, INVERSE_TTC, PATCH, SIZE, as_boxes
+from ..estimation.state import BOX, INVERSE_TTC, PATCH, RATE_COUNT, RATES, SIZE, as_boxes
 from ..geometry.boxes import Array, clip, visible_share
 from ..objects import Track
 
@@ -17,19 +17,27 @@ TRACKS = np.dtype(
         ("mean", float, SIZE),
         ("covariance", float, (SIZE, SIZE)),
         ("log_odds", float),  # that the target is real
-        ("misses", np.int64),  # since the last detection
-        ("miss_weight", float),  # of those
-        ("similarity", float),  # of the pixels in the box to the target as it was detected
+        ("missed_messages", np.int64),  # since the last detection
+        ("miss_surprise", float),  # how unlikely those are for a real target, in nats
+        ("presence", float),  # log-odds that the pixels in the box are the target's
         ("existence", float),  # that the box is on a real target
         ("velocity", float, 2),  # as reported
         ("last_seen", float, 4),  # the box
-        ("last_score", float),  # of the last detection, until a message has found or missed it again
+        # At the last detection.
+        ("last_detected", float, 4),  # the box
+        ("last_score", float),
+        ("course", float, 2),  # the lasting velocity
+        ("detected_log_odds", float),
+        # When the target was last in plain view, before anything began to cover it.
+        ("clear_rates", float, RATE_COUNT),
+        ("clear_presence", float),
         # Stamps.
         ("born_at", float),
         ("seen_at", float),
         ("detected_at", float),
+        ("clear_at", float),
         ("judged_at", float),  # detected or missed
-        ("followed_at", float),  # the last at which it was reported or seen
+        ("followed_at", float),  # the last at which it was reported or detected
         ("label", object),
         ("votes", object),
         ("seen", bool),  # the pixels or a detection confirm the box on this frame
@@ -62,6 +70,10 @@ def state_of(tracks: Array) -> Gaussian:
 
 def set_state(tracks: Array, state: Gaussian, rows: Array | slice = slice(None)) -> None:
     tracks["mean"][rows], tracks["covariance"][rows] = state
+
+
+def mark_clear(tracks: Array, stamp: float, rows: Array | slice = slice(None)) -> None:
+    tracks["clear_rates"][rows], tracks["clear_at"][rows] = tracks["mean"][rows, RATES], stamp
 
 
 def boxes_of(tracks: Array) -> Array:

@@ -41,10 +41,16 @@ class DetectorWatch:
         if (others := self._other_classes(config)) and not _kinds(others) & _kinds(config.classes):
             advice = "write it as the detector does, in names or in numbers"
             faults.append(Problem("class mismatch", f"{self._describe(others)}; {advice}"))
-        if (silence := now - self.heard_at) > config.detector_timeout:
-            since = f"for {silence:.1f} s" if math.isfinite(silence) else "yet"
-            faults.append(Problem("no detector", f"no usable detections have come {since}"))
+        if silence := self.silence(now, config):
+            faults.append(Problem("no detector", silence))
         return faults
+
+    def silence(self, now: float, config: Config) -> str | None:
+        """In words, if the detector is overdue."""
+        if not math.isfinite(self.heard_at):
+            return "no usable detections have come yet"
+        overdue = now - self.heard_at > config.detector_timeout
+        return f"no usable detections have come for {now - self.heard_at:.1f} s" if overdue else None
 
     def notices(self, config: Config) -> list[Problem]:
         others = self._other_classes(config)

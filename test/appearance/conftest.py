@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Tracker
+from pst_tracker_ros.appearance.model import learn_template
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.rendering import render_drive
 from pst_tracker_ros.threads import limit_threads
@@ -30,14 +31,16 @@ def frames():
 def lesson(frames):
     """Gives the target and background samples that a method draws round a rendered van."""
 
-    def lesson(method="pst", seed=0):
-        config, taken = Config(method=method, seed=seed, threads=1), []
+    def lesson(method=None, seed=0):
+        config, taken = Config(method=method or "pst", seed=seed, threads=1), []
+        # With no method, as many as a quick test of the paper's model needs.
+        samples = {} if method else {"target_samples": 64, "background_samples": 240}
 
         def keep(targets, background, rng):
             taken.append((targets, background))
-            return recipe_for(Config(without=["metric"])).learner(targets, background, rng)
+            return learn_template(targets, background, rng)
 
-        tracker = Tracker(config, recipe=replace(recipe_for(config), learner=keep))
+        tracker = Tracker(config, recipe=replace(recipe_for(config), learner=keep, **samples))
         tracker.update(frames[0].image, 0, [item for item in frames[0].detections() if item.box[0] > 450][:1])
         return taken[0]
 

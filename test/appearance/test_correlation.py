@@ -16,7 +16,7 @@ def scene(rng, *placed):
     features = rng.normal(size=(CELLS, CELLS, CHANNELS))
     for pattern, (across, down) in placed:
         features[5 + down : 10 + down, 5 + across : 10 + across] = pattern
-    return View(normalised(features.astype(np.float32)), np.zeros(0), SPAN, MIDDLE)
+    return View(np.zeros(0), features, normalised(features.astype(np.float32)), SPAN, MIDDLE)
 
 
 @pytest.fixture

@@ -32,12 +32,18 @@ def model(lesson, rng):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"without": ["mahalanobis"]}, {"alternations": 3}, {"method": "pst-paper"}, {"method": "dlr"}],
+    [{"method": "pst"}, {"method": "pst-paper"}, {"method": "dlr"}],
     ids=str,
 )
 def test_a_model_tells_unseen_target_samples_from_background(lesson, rng, settings):
     config = Config(**settings)
     model = recipe_for(config).learner(*lesson(config.method), rng)
+    assert ordered_rightly(model, *lesson(seed=1)) > 0.9
+
+
+@pytest.mark.parametrize("options", [{}, {"mahalanobis": False}, {"alternations": 3}], ids=str)
+def test_so_does_each_form_of_the_papers_model(lesson, rng, options):
+    model = learn_point_to_set(*lesson(), rng, features=32, **options)
     assert ordered_rightly(model, *lesson(seed=1)) > 0.9
 
 
@@ -84,7 +90,9 @@ def test_a_candidates_distance_is_its_mean_cosine_distance_to_the_target_sets(mo
 
 
 def test_without_the_mahalanobis_kernel_the_vectors_are_half_as_long(lesson, rng):
-    model = recipe_for(Config(without=["mahalanobis"])).learner(*lesson(), rng)
+    model = recipe_for(Config(method="pst-paper", without=["mahalanobis"])).learner(
+        *lesson(), rng, features=32
+    )
     assert [vectors.shape for vectors in training_vectors(model.kernel)] == [(SETS, SETS)] * 2
 
 

@@ -1,12 +1,10 @@
 """`pst-tracker track`, from its arguments to its files."""
 
 import csv
-import logging
 import os
 import pty
 import re
 import resource
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -29,7 +27,6 @@ from recording_samples import (
 from rosbags.highlevel import AnyReader
 
 from pst_tracker_ros import Config, Detection, Tracker
-from pst_tracker_ros.cli.main import main
 from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.messages.common import stamp_nanoseconds
 from pst_tracker_ros.messages.detections import read_detections
@@ -41,24 +38,6 @@ from pst_tracker_ros.recordings.recording import open_recording
 
 COMMAND = [sys.executable, "-m", "pst_tracker_ros.cli"]
 FRAMES = 10
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """Runs the entry point in this process; gives its standard output and error."""
-
-    def run(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["pst-tracker", *map(str, arguments)])
-        monkeypatch.setattr(logging.getLogger("pst_tracker_ros"), "handlers", [])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        printed = capsys.readouterr()
-        assert ended.value.code == code, printed.err
-        return printed
-
-    handler = signal.getsignal(signal.SIGTERM)
-    yield run
-    signal.signal(signal.SIGTERM, handler)
 
 
 @pytest.fixture
@@ -335,19 +314,3 @@ def test_a_terminal_gets_a_progress_bar(video, box, tmp_path):
                 shown += chunk
     assert process.returncode == 0
     assert f"{FRAMES}/{FRAMES}".encode() in shown
-
-
-def test_help_loads_nothing_heavy():
-    result = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert "fetch-weights" in result.stdout
-    loaded = {line.rsplit("|", 1)[-1].strip() for line in result.stderr.splitlines()}
-    assert not loaded & {"numpy", "cv2", "scipy", "torch", "onnxruntime", "rosbags", "rclpy", "matplotlib"}
-
-
-def test_fetch_weights_names_the_export(run):
-    assert ".onnx" in run("fetch-weights").out

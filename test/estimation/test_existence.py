@@ -9,10 +9,10 @@ from pst_tracker_ros.estimation.detector import MOST_CLASSES, DetectorModel
 from pst_tracker_ros.estimation.logistic import OnlineLogistic
 
 
-def after_misses(chance, seconds, recall=0.9, similarity=0.8, rate=10):
+def after_misses(chance, seconds, recall=0.9, presence=5, rate=10):
     log_odds, weight = logit(chance), 0.0
     for _ in range(round(seconds * rate)):
-        log_odds, weight = existence.after_miss(log_odds, weight, recall, similarity, 1 / rate)
+        log_odds, weight = existence.after_miss(log_odds, weight, recall, presence, 1 / rate)
     return expit(log_odds)
 
 
@@ -43,8 +43,8 @@ def test_a_miss_weighs_by_the_chance_of_a_detection():
 
 
 def test_a_target_in_plain_view_outlasts_misses_that_end_another():
-    assert after_misses(0.98, 1, similarity=0.85) > existence.REPORTED > after_misses(0.98, 1, similarity=0)
-    assert after_misses(0.98, 5, similarity=0.85) < existence.REPORTED
+    assert after_misses(0.98, 1, presence=6) > existence.REPORTED > after_misses(0.98, 1, presence=-np.inf)
+    assert after_misses(0.98, 5, presence=6) < existence.REPORTED
 
 
 def test_a_certain_track_coasts_for_the_timeout_and_less_at_the_edge():
@@ -95,3 +95,17 @@ def test_endless_class_names_take_bounded_memory():
     model, names = DetectorModel(), np.array([f"car {n}" for n in range(3 * MOST_CLASSES)], object)
     assert np.ptp(model.truth_log_odds(names, np.full(len(names), 0.5))) == 0
     assert len(model._classes) <= MOST_CLASSES + 1
+
+
+def test_the_noise_of_a_loose_detectors_edges_is_learned_for_its_class_alone():
+    model, rng, boxes = DetectorModel(), np.random.default_rng(0), np.tile([0.0, 0, 50, 100], (5, 1))
+
+    def variances(label):
+        return model.edge_variances(labels(label, 5), boxes, np.ones(5))
+
+    usual = variances("person")
+    for _ in range(200):
+        errors = rng.standard_t(4, (5, 4)) * np.sqrt(usual) * (3, 1.5, 3, 1.5)
+        model.learn_edges(labels("person", 5), errors, np.zeros((5, 4)), variances("person"))
+    assert np.sqrt(variances("person") / usual)[0] == pytest.approx((3, 1.5, 3, 1.5), rel=0.15)
+    assert variances("car") == pytest.approx(usual)

@@ -66,3 +66,14 @@ def test_another_picture_gives_no_flow(after):
 def test_the_cameras_shift_is_in_the_images_pixels():
     shift = camera_shift(texture(0), moved(texture(0), (3, -2)), (4 * SIZE[0], 4 * SIZE[1]))
     assert shift == pytest.approx((12, -8), abs=0.5)
+
+
+def test_what_lies_in_a_known_cover_does_not_move_the_box():
+    before, after = texture(0), moved(texture(0), (4, 0), (1, 1))
+    edge = int(BOX[0] + 0.4 * BOX[2])
+    before, cover = before.copy(), np.array([[edge - 4, 0, 1000, 1000]])
+    before[:, edge:], after[:, edge:] = texture(1)[:, edge:], moved(texture(1), (-3, 0), (1, 1))[:, edge:]
+    pictures = Picture(before), Picture(after)
+    assert follow_box(*pictures, BOX, BOX).shift == pytest.approx((-3, 0), abs=0.5)
+    assert follow_box(*pictures, BOX, BOX, cover).shift == pytest.approx((4, 0), abs=0.5)
+    assert follow_box(*pictures, BOX, BOX, BOX[None]) is None

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import count, islice
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
 from rig import BEST_EFFORT, boxes, drive, nanoseconds
 from sensor_msgs.msg import CompressedImage
@@ -63,5 +64,33 @@ def test_classes_that_the_detector_cannot_mean_are_named_and_nothing_is_publishe
     status = rig.told("class mismatch")
     assert status.level == DiagnosticStatus.ERROR
     assert repr(frames[0].detections()[0].label) in status.message
+    rig.step(frames[1])
+    assert nanoseconds(frames[1]) not in rig.listener.arrays
+
+
+def test_a_picture_with_no_contrast_is_named_and_not_answered(start):
+    rig, frames = start(), drive()
+    rig.follow(frames[:3])
+    fogged = replace(frames[3], image=np.full_like(frames[3].image, 128))
+    rig.step(fogged)
+    assert rig.told("no contrast").level == DiagnosticStatus.ERROR
+    assert nanoseconds(fogged) not in rig.listener.arrays
+
+
+def test_stamps_that_stand_still_are_named(start):
+    rig, frames = start(), drive()
+    for frame in frames[:9]:
+        rig.step(replace(frame, stamp=frames[0].stamp))
+    assert rig.told("stuck stamps").level == DiagnosticStatus.ERROR
+
+
+def test_boxes_outside_the_picture_are_named_and_the_road_is_not_called_clear(start):
+    rig, frames = start(), drive()
+    rig.step(frames[0])
+    message = boxes(frames[0])
+    for detection in message.detections:
+        detection.bbox.center.position.x += 5000.0
+    rig.player.detections.publish(message)
+    assert rig.told("boxes refused").level == DiagnosticStatus.ERROR
     rig.step(frames[1])
     assert nanoseconds(frames[1]) not in rig.listener.arrays

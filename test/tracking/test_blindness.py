@@ -160,3 +160,26 @@ def test_first_boxes_alone_are_no_dead_detector(new_stage):
     stage.start(ONE, 1)
     assert not stage.problems
     assert not concerns(stage)
+
+
+def test_before_any_frame_and_after_a_reset_the_road_is_not_known_to_be_clear(stage):
+    assert stage.tracker.blindness == "no detector"
+    stage.show({}, [])
+    assert stage.tracker.blindness is None
+    stage.tracker.reset()
+    assert stage.tracker.blindness == "no detector"
+
+
+def test_a_message_that_could_not_be_read_blinds_at_once(stage):
+    stage.show({}, [])
+    stage.tracker.refuse_detections("it has no boxes field")
+    stage.show({})
+    assert stage.tracker.blindness == "boxes refused"
+    assert stage.tracker.concerns[0].message == "it has no boxes field"
+
+
+def test_a_miss_that_is_repeated_on_a_frozen_picture_counts_once(stage):
+    scene = {"a": (130, 100, 52, 40)}
+    stage.play(scene, 0.3, True)
+    stage.play(scene, 0.5, [], image=stage.picture(scene, 0))
+    assert stage.tracker._manager.present.tracks["missed_messages"].tolist() == [1]

@@ -138,3 +138,13 @@ def test_any_layout_of_the_array_is_tracked(stage, convert):
         image = convert(stage.picture(CROSSING, index / stage.rate))
         shot = stage.show(CROSSING, index == 0 or None, image=image)
     assert shot.overlap("a") > 0.8
+
+
+def test_a_target_that_the_camera_follows_fast_is_not_swept_away_with_the_background(new_stage):
+    stage = new_stage(rate=30)
+    stage.pan = lambda time: (-600 * min(time, 0.7), 0)
+    scene = {"a": lambda time: (150 - stage.pan(time)[0], 100, 20, 20)}
+    stage.show(scene, True)
+    assert min(shot.overlap("a") for shot in stage.play(scene, 0.6)) > 0.6
+    # It is hidden, so nothing but the filter says where it is.
+    assert stage.show({}).track.box[0] == pytest.approx(150, abs=6)
