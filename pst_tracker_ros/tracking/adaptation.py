@@ -41,6 +41,8 @@ class Adapter:
 
     def __call__(self, tracks: Array, matches: Mapping[int, Match], frame: Frame) -> None:
         """`matches` are those that confirmed a track."""
+        if not matches:
+            return
         now, gallery, due, sure = frame.stamp, self._gallery, {}, {}
         ages, hidden = now - tracks["born_at"], hidden_share(boxes_of(tracks), occluders(tracks))
         for key, age, covered, crowded in zip(

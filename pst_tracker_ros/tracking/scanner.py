@@ -55,15 +55,15 @@ class Scanner:
         judged = (
             ~tracks["pinned"] & (last_verdict < frame.stamp - SAME_STAMP) & (not pinned and not frame.fault)
         )
-        missed = tracks[judged & ~detected]
-        recall = self._recall(missed, objects, size)
+        ids, missed = tracks["id"], judged & ~detected
+        recall = self._recall(tracks[missed], objects, size)
         self._learn_from_found(tracks[rows[judged[rows]]], objects[columns[judged[rows]]], size)
         in_view = judged & (visible_share(boxes_of(tracks), size) >= CUT)
         self._learn_scores(tracks[in_view], detected[in_view], set(objects.labels), frame.stamp)
 
         starting = objects[unmatched & (pinned | (objects.scores >= start_score))]
         born = self._started(starting, MAX_TRACKS - int(is_reported(tracks).sum()), frame.stamp)
-        return ScanUpdate(frame.stamp, size, tracks["id"][rows], objects[columns], missed["id"], recall, born)
+        return ScanUpdate(frame.stamp, size, ids[rows], objects[columns], ids[missed], recall, born)
 
     def _started(self, objects: Objects, room: int, stamp: float) -> Array:
         admitted = np.arange(len(objects.boxes)) < room

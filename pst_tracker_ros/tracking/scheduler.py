@@ -89,6 +89,8 @@ class UpdateScheduler:
         return True
 
     def _update(self, keys: list[int], tracks: Array, frame: Frame, seed: int) -> list[int]:
+        if not keys:
+            return []
         models, recipe, boxes = self._models, self._recipe, boxes_of(tracks)
         rows = dict(zip(keys, tracks["id"].searchsorted(keys).tolist(), strict=True))
         neighbours = {key: self._neighbours(tracks, row) for key, row in rows.items()}

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import sys
 import tracemalloc
 import weakref
 
@@ -178,6 +179,7 @@ def test_memory_is_flat_while_one_target_stays_and_others_come_and_go(new_stage,
             scene = {"a": (70, 30, 80, 70), "b": (5, 5 + 55 * (index % 3), 20, 16)}
             stage.show(scene, True)
             stage.show(scene)
+        sys._clear_type_cache()  # which holds thousands of attribute names that extensions have looked up
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
