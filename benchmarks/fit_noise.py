@@ -35,7 +35,7 @@ SETTLED = 0.5  # seconds after which a track's time to collision counts
 # The logged runs cannot fit these. A match is made round the box that the filter gave then, and a track
 # that moved too fast for its first frames was lost and left no log. They are set by the tracker's accuracy.
 FIXED = {"PATCH_SCALE", "PATCH_ASPECT", "SLIP", "FLOW_SHIFT", "GROWTH_DOUBT", "JUMP", "MANOEUVRE"}
-FIXED |= {"FIRST_VELOCITY", "FIRST_INVERSE_TTC"}
+FIXED |= {"FIRST_VELOCITY", "FIRST_INVERSE_TTC", "FLOW_LOOSE"}
 WEIGHTS = {
     "lost overlap": 1,
     "detection": 0.004,

@@ -28,7 +28,7 @@ class Config:
     device: str = setting("cpu", "Where the backbone runs.", choices=("cpu", "cuda"))
     threads: int = setting(2, "The most threads at work at once: on targets, in OpenCV and in BLAS.", 1, 256)
     seed: int = setting(0, "Seeds every random draw.", 0, 2**31 - 1)
-    alternations: int = setting(0, "Rounds of the PST paper's Eq. 15 and 16 after the eigenproblem.", 0, 100)
+    alternations: int = setting(0, "pst-paper: rounds of Eq. 15 and 16 after the eigenproblem.", 0, 100)
     without: tuple[str, ...] = setting(
         (),
         "Parts to turn off, to see what each earns.",
