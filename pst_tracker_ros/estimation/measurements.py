@@ -75,7 +75,7 @@ def with_flow(state: Gaussian, measured: Array, seconds: float | Array) -> Gauss
     observation[:, 2:, FLOW_BIAS] = bias[:, None]
     step = np.concatenate([measured["shift"] - lever * (np.expm1(stretch) - stretch), stretch], axis=1)
     innovation = step - (observation @ mean[..., None])[..., 0]
-    looseness = 1 + (error / (noise.FLOW_LOOSE * np.maximum(seconds, SHORTEST_STEP)[..., None])) ** 2
+    looseness = np.hypot(1, error / (noise.FLOW_LOOSE * np.maximum(seconds, SHORTEST_STEP)[..., None]))
     shift_std = noise.FLOW_SHIFT * error**2 * mean[:, SIDES]
     variance = np.concatenate([shift_std, noise.FLOW_STRETCH * error * looseness], 1) ** 2
     variance[:, 2:] += excess(
