@@ -35,7 +35,7 @@ def files(*patterns: str) -> list[str]:
 
 REPORTS = ["jinja2", "matplotlib"]
 CLUSTER = ["dask[distributed]"]
-TESTS = ["hypothesis", "psutil", "pytest<9"]
+TESTS = ["hypothesis", "psutil", "pytest"]
 
 setup(
     name=NAME,
@@ -69,7 +69,7 @@ setup(
         "huggingface_hub",
         "onnx",
         "safetensors",
-        "torch>=2.5,<2.14",  # the export uses an exporter that PyTorch has deprecated
+        "torch>=2.5,<2.17",  # the export uses an exporter that PyTorch has deprecated
     ],
     extras_require={
         "evaluate": [*REPORTS, "trackeval"],  # brings NumPy 2 and a second OpenCV: not for a ROS installation

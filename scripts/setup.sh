@@ -3,7 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=$PWD/.venv
-python=${PYTHON:-python3}
+newest=$(cat .python-version) # that ROS's wheels and ONNX Runtime are built for
+python=python3                # a sourced ROS is built for the system's
+if [ -z "${ROS_DISTRO:-}" ] && "python$newest" -V >/dev/null 2>&1; then python=python$newest; fi
+python=${PYTHON:-$python}
 
 missing() { echo "make setup needs $1." >&2; exit 1; }
 install() { "$venv/bin/pip" install --quiet --no-compile "$@"; }
@@ -18,6 +21,8 @@ check_prerequisites() {
       missing "$python to import rclpy and vision_msgs (apt install ros-$ROS_DISTRO-vision-msgs)"
     return
   fi
+  "$python" -c "import sys; sys.exit(sys.version_info[:2] > (${newest/./, }))" ||
+    missing "python$newest on PATH, since ROS's wheels have no build for $("$python" -V)"
   command -v "${CXX:-c++}" >/dev/null || missing "a C++ compiler (apt install g++)"
   command -v cmake >/dev/null || missing "CMake (apt install cmake)"
   [ -f "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
@@ -55,14 +60,15 @@ link_package() {
   echo 'export AMENT_PREFIX_PATH=$VIRTUAL_ENV${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}' >>"$venv/bin/activate"
 }
 
-recipe=$({ echo "${ROS_DISTRO:-wheels} $python $venv"; cat setup.py scripts/setup.sh scripts/*.txt; } | cksum)
+base="${ROS_DISTRO:-wheels} $("$python" -V 2>&1 | cut -d. -f1,2 || true)"
+recipe=$({ echo "$base $python $venv"; cat setup.py scripts/setup.sh scripts/*.txt; } | cksum)
 if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
   check_prerequisites
   echo "Setting up .venv with ROS 2 ${ROS_DISTRO:-Jazzy from wheels}. This takes a few minutes, once."
-  # A venv cannot change its ROS. Any other change keeps what is installed.
-  if [ -e "$venv/ros" ] && [ "$(cat "$venv/ros")" != "${ROS_DISTRO:-wheels}" ]; then rm -r "$venv"; fi
+  # A venv cannot change its ROS or its Python. Any other change keeps what is installed.
+  if [ -e "$venv/ros" ] && [ "$(cat "$venv/ros")" != "$base" ]; then rm -r "$venv"; fi
   "$python" -m venv ${ROS_DISTRO:+--system-site-packages} "$venv"
-  echo "${ROS_DISTRO:-wheels}" >"$venv/ros"
+  echo "$base" >"$venv/ros"
   if [ -n "${ROS_DISTRO:-}" ]; then
     install --editable '.[dev]'
   else

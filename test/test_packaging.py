@@ -26,15 +26,17 @@ def test_the_manifest_has_the_packages_version():
 
 
 @pytest.mark.parametrize(
-    ("variables", "words"),
+    ("variables", "newest", "words"),
     [
-        ({"CXX": "no-such-compiler"}, "needs a C++ compiler"),
-        ({"PYTHON": "no-such-python"}, "needs Python 3.10"),
+        ({"CXX": "no-such-compiler"}, "3.99", "needs a C++ compiler"),
+        ({"PYTHON": "no-such-python"}, "3.99", "needs Python 3.10"),
+        ({}, "3.9", "needs python3.9 on PATH"),
     ],
 )
-def test_setup_names_a_missing_prerequisite(tmp_path, variables, words):
+def test_setup_names_a_missing_prerequisite(tmp_path, variables, newest, words):
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     shutil.copy(ROOT / "setup.py", tmp_path)
+    (tmp_path / ".python-version").write_text(newest)
     environment = os.environ | {"ROS_DISTRO": "", "PYTHON": sys.executable} | variables
     result = subprocess.run(
         ["bash", tmp_path / "scripts/setup.sh"], env=environment, capture_output=True, text=True

@@ -78,7 +78,7 @@ class CorrelationFilter:
         self._peaks[:, slot] = _spectrum(peak.astype(np.float32)[..., None])
         self._weights *= 1 - share
         self._weights[slot] = share
-        self._weights[0] = max(self._weights[0], FIRST_SHARE)
+        self._weights[0] = max(float(self._weights[0]), FIRST_SHARE)
         self._weights /= self._weights.sum()
 
     def _fit(self, rounds: int) -> None:

@@ -29,7 +29,7 @@ def described(view: View, poses: Array) -> Array:
     features = narrowed(_part_means() @ points, MOST_CHANNELS).reshape(count, -1)
     pixels = sampled(view.cut, STRIDE * view.grid(poses, PARTS * COLOUR_POINTS, INNER))
     colours = cv2.cvtColor(pixels if pixels.ndim == 3 else cv2.merge([pixels] * 3), cv2.COLOR_BGR2YCrCb)
-    shares = _bin_shares().take(colours + np.array([0, 256, 512]), 0)
+    shares = _bin_shares().take(np.add(colours, (0, 256, 512), dtype=np.intp), 0)
     shares = shares.reshape(count, PARTS, -1, 3 * len(LUMA_BINS))
     histograms = np.sqrt(np.ones(shares.shape[2], np.float32) @ shares).reshape(count, -1)
     return np.concatenate([unit_rows(features), unit_rows(histograms)], axis=1)

@@ -166,5 +166,5 @@ def stepped(state: Gaussian, seconds: float | Array) -> Gaussian:
     drift = (noise.DRIFT_PER_RATE * np.abs(rate) + (noise.DRIFT_ACROSS, noise.DRIFT_DOWN)) * mean[:, SIDES]
     diagonals(factors[:, CENTRE, 3:5])[:] = drift * 0.5**0.5
     diagonals(factors[:, SIDES, 5:])[:] = drift * 2**0.5
-    factors *= np.sqrt(seconds)[..., None, None]
+    factors *= np.sqrt(np.reshape(seconds, (-1, 1, 1)))
     return Gaussian(mean, propagated(state.covariance, jacobian, factors))
