@@ -1,6 +1,6 @@
 """Fits the likelihoods in `estimation/existence.py` and `estimation/detector.py` to logged tracks.
 
-    python benchmarks/fit_existence.py [--hold-out 0000 0100] [--jobs 2]
+    python benchmarks/fit_existence.py [--hold-out 0000 0100 --hold-out 0001 0017] [--jobs 2]
 
 The loss is the cross-entropy of each track's probability on each frame against whether it lies on a label.
 Association, and what was learned of the detector, stay as they were logged.
@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from fit_logs import Log, LoggedFrame, detector_runs, fit, on_labels, parser, record_all, split
+from fit_logs import Log, LoggedFrame, detector_runs, fit_in_turn, on_labels, parser, record_all
 from scipy.special import xlogy
 
 from pst_tracker_ros import Config
@@ -122,9 +122,11 @@ def cross_entropy(ages: Sequence[Array]) -> float:
 def main() -> None:
     options = parser(__doc__).parse_args()
     logs = record_all(detector_runs(options.data), options.jobs)
-    fit(
+    fit_in_turn(
         FITTED,
-        *split(logs, options.hold_out, histories),
+        logs,
+        options.hold_out,
+        histories,
         lambda ages: {"cross-entropy": cross_entropy(ages)},
         {"cross-entropy": 0.1},
     )

@@ -168,7 +168,8 @@ def on_labels(boxes: Array, labels: Sequence[Label], least: float) -> dict[int, 
 
 def parser(description: str) -> argparse.ArgumentParser:
     options = data_parser(description)
-    options.add_argument("--hold-out", nargs="+", default=[], metavar="NAME", help="recordings to check on")
+    text = "recordings to leave out of a fit and check it on; give it again for a fit without others"
+    options.add_argument("--hold-out", nargs="+", action="append", metavar="NAME", help=text)
     return options
 
 
@@ -189,6 +190,20 @@ def split(
     return by_age(False), by_age(True)
 
 
+def fit_in_turn(
+    constants: Sequence[tuple[ModuleType, str]],
+    logs: Sequence[Log],
+    folds: Sequence[Sequence[str]] | None,
+    histories: Callable[[Log], list[Array]],
+    figures: Callable[[list[Array]], dict[str, float]],
+    weights: dict[str, float],
+) -> None:
+    """Without each fold, and then on everything."""
+    for fold in (*(folds or ()), ()):
+        print(f"# without {', '.join(fold)}" if fold else "# on all recordings")
+        fit(constants, *split(logs, fold, histories), figures, weights)
+
+
 def fit(
     constants: Sequence[tuple[ModuleType, str]],
     fitted: list[Array],
@@ -196,7 +211,7 @@ def fit(
     figures: Callable[[list[Array]], dict[str, float]],
     weights: dict[str, float],
 ) -> None:
-    """Sets the constants to minimise the weighted figures, and prints both."""
+    """Prints the constants that minimise the weighted figures, and the figures."""
     first = np.array([getattr(*constant) for constant in constants])
     groups = {
         name: (ages, figures(ages)) for name, ages in (("fitted", fitted), ("held out", held_out)) if ages
@@ -219,3 +234,5 @@ def fit(
             f"{group}:",
             *(f"{name} {before[name]:.3f} → {value:.3f};" for name, value in figures(ages).items()),
         )
+    for constant, value in zip(constants, first, strict=True):
+        setattr(*constant, value)

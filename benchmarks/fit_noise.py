@@ -1,6 +1,6 @@
 """Fits the levels in `estimation/noise.py`, by running the filter again over logged measurements.
 
-    python benchmarks/fit_noise.py [--hold-out 0000 0100] [--jobs 2]
+    python benchmarks/fit_noise.py [--hold-out 0000 0100 --hold-out 0001 0017] [--jobs 2]
 
 The loss rewards overlap with the labels, and the likelihood of three things under the filter's own
 covariance: each detection, each step that flow measured, and the labels' time to collision. The
@@ -16,12 +16,11 @@ from fit_logs import (
     Log,
     detector_runs,
     first_box_runs,
-    fit,
+    fit_in_turn,
     on_labels,
     parser,
     rain_runs,
     record_all,
-    split,
 )
 from scipy.special import expit
 
@@ -177,7 +176,7 @@ def main() -> None:
     runs = *first_box_runs(options.data), *rain_runs(options.data), *detector_runs(options.data)
     logs = record_all(runs, options.jobs)
     constants = [(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED]
-    fit(constants, *split(logs, options.hold_out, histories), figures, WEIGHTS)
+    fit_in_turn(constants, logs, options.hold_out, histories, figures, WEIGHTS)
 
 
 if __name__ == "__main__":
