@@ -15,6 +15,7 @@ from .weights import exported_trunk, torch_trunk
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
+LARGEST_FEATURE = 1e15  # whose square, summed over a window, a float32 still holds
 
 Network = Callable[[Array], Array]
 """Batch × RGB × height × width, from 0 to 1, to batch × channels × rows × columns."""
@@ -46,8 +47,8 @@ class Backbone:
             maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
         except Exception as error:  # the runtimes' errors share no base class
             raise BackboneError(repr(error)) from error
-        if not np.isfinite(maps).all():
-            raise BackboneError("its features are not finite")
+        if not np.abs(maps).max() < LARGEST_FEATURE:
+            raise BackboneError(f"its features are not finite, or are over {LARGEST_FEATURE:g}")
         return np.ascontiguousarray(narrowed(maps.transpose(0, 2, 3, 1), MOST_CHANNELS))
 
 

@@ -6,6 +6,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rig import BEST_EFFORT, boxes, drive, nanoseconds
 from sensor_msgs.msg import CompressedImage
 
+from pst_tracker_ros.appearance.backbone import Backbone
+from pst_tracker_ros.limits import MAX_DETECTIONS
+
 
 def keep_feeding(rig, indices, condition, detect):
     """A live camera, for as long as it takes: the reports run on the wall clock."""
@@ -94,3 +97,37 @@ def test_boxes_outside_the_picture_are_named_and_the_road_is_not_called_clear(st
     assert rig.told("boxes refused").level == DiagnosticStatus.ERROR
     rig.step(frames[1])
     assert nanoseconds(frames[1]) not in rig.listener.arrays
+
+
+def test_a_message_that_cannot_be_read_is_named_and_the_road_is_not_called_clear(start):
+    rig, frames = start(), drive()
+    rig.step(frames[0])
+    rig.player.detections.publish(boxes(frames[0], []))
+    rig.step(frames[1])
+    assert rig.answer(frames[1]) == []
+    message = boxes(frames[1])
+    message.detections = [message.detections[0]] * (MAX_DETECTIONS + 1)
+    rig.player.detections.publish(message)
+    status = rig.told("boxes refused")
+    assert status.level == DiagnosticStatus.ERROR
+    assert f"the limit is {MAX_DETECTIONS}" in status.message
+    rig.step(frames[2])
+    assert nanoseconds(frames[2]) not in rig.listener.arrays
+
+
+def test_a_backbone_that_fails_is_named_and_no_frame_is_answered_until_it_works(start, monkeypatch):
+    broken, construct = [], Backbone.__init__
+
+    def breakable(backbone, network):
+        construct(backbone, lambda pictures: network(pictures) * (np.nan if broken else 1))
+
+    monkeypatch.setattr(Backbone, "__init__", breakable)
+    rig, frames = start(), drive()
+    ids = [track.id for track in rig.follow(frames[:4])[-1]]
+    broken.append(True)
+    rig.step(frames[4])
+    assert rig.told("backbone failed").level == DiagnosticStatus.ERROR
+    assert nanoseconds(frames[4]) not in rig.listener.arrays
+    broken.clear()
+    rig.step(frames[5])
+    assert [track.id for track in rig.answer(frames[5])] == ids != []

@@ -120,7 +120,7 @@ def test_other_classes_are_named_until_a_chosen_one_comes(new_stage):
     assert not concerns(stage)
 
 
-@pytest.mark.parametrize("fault", ["raises", "gives NaN"])
+@pytest.mark.parametrize("fault", ["raises", np.nan, 1e30], ids=["raises", "gives NaN", "overflows"])
 def test_a_backbone_that_fails_is_blindness_and_costs_no_id(new_stage, monkeypatch, fault):
     broken, construct = [], Backbone.__init__
 
@@ -128,7 +128,7 @@ def test_a_backbone_that_fails_is_blindness_and_costs_no_id(new_stage, monkeypat
         def run(pictures):
             if broken and fault == "raises":
                 raise RuntimeError("out of memory")
-            return network(pictures) * (np.nan if broken else 1)
+            return network(pictures) * (fault if broken else 1)
 
         construct(backbone, run)
 
