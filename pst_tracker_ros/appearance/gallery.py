@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ MOST_SURROUNDINGS = 16
 MOST_FALSE_PEAKS = 12
 MOST_TEACHERS = 32  # tracks, those with the newest views, that the metric is learned from
 RELEARN_EVERY = 0.5  # seconds
+PROBATION = 2.0  # seconds without a new view, after which the target itself is taken to have changed
 TOLERANCE = 8.0  # times as fast as its views had been changing, which a lost target may
 LEAST_TOLERANCE = 0.1  # of similarity, for a target that has not changed at all
 
@@ -38,13 +40,21 @@ class Sets:
     joined_at: float
     provisional: bool = False
     """Its one view was covered, and goes when another comes."""
-    embedded: Array = field(default_factory=lambda: np.zeros(0))
-    """The `rows` in the metric, unless they are `stale`."""
-    stale: bool = True
+    embedded: tuple[Array, Array, Array] | None = None
+    """The three groups of `Similarities`, in the present metric."""
 
-    @property
-    def rows(self) -> Array:
-        return np.concatenate([self.views[:, 0], self.surroundings, self.false_peaks])
+
+class Similarities(NamedTuple):
+    """Tracks × descriptions, to the nearest member of each set.
+
+    They are cosines, scaled to be about 1 for the same object and under 0 for another.
+    """
+
+    views: Array
+    rivals: Array
+    """The surroundings, and the false peaks that are unlike the target."""
+    look_alikes: Array
+    """The other false peaks."""
 
 
 class Gallery:
@@ -66,8 +76,11 @@ class Gallery:
 
     def add_view(self, key: int, view: View, stamp: float, *, detected: bool, covered: bool = False) -> None:
         copies, ring = np.split(described(view, np.concatenate([COPIES, _RING])), [-len(_RING)])
+        sets = self._sets.get(key)
+        if sets and not sets.provisional and self._is_stranger(key, copies, stamp):
+            return
         self._changed = True
-        if not (sets := self._sets.get(key)):
+        if not sets:
             self._learned_at = -math.inf
         if not sets or sets.provisional:
             self._sets[key] = Sets(copies[None], ring, ring[:0], stamp, stamp, covered)
@@ -76,7 +89,7 @@ class Gallery:
         if len(views) > MOST_VIEWS:  # the one goes that is most like a newer one
             points = self._metric.embed(views[1:, 0])
             views = np.delete(views, 1 + np.triu(points @ points.T + 1, 1).max(0).argmax(), axis=0)
-        sets.views, sets.joined_at, sets.stale = views, stamp, True
+        sets.views, sets.joined_at, sets.embedded = views, stamp, None
         sets.surroundings = np.concatenate([ring, sets.surroundings])[:MOST_SURROUNDINGS]
 
     def add_false_peaks(self, key: int, descriptions: Array) -> None:
@@ -85,7 +98,7 @@ class Gallery:
             sets.false_peaks = np.concatenate(
                 [descriptions, sets.false_peaks[: MOST_FALSE_PEAKS - len(descriptions)]]
             )
-            sets.stale = True
+            sets.embedded = None
 
     def learn(self, stamp: float) -> None:
         """At once for a new target, and now and then for new views."""
@@ -98,22 +111,21 @@ class Gallery:
         )
         self._learned_at, self._changed = stamp, False
         for sets in self._sets.values():
-            sets.stale = True
+            sets.embedded = None
 
-    def similarities(self, keys: Sequence[int], descriptions: Array) -> tuple[Array, Array]:
-        """Keys × descriptions: to each track's nearest view, and to the nearest of its other sets.
-
-        They are cosines, scaled to be about 1 for the same object and under 0 for another.
-        """
-        points, to_views, to_rivals = self._metric.embed(descriptions).T, [], []
+    def similarities(
+        self, keys: Sequence[int], descriptions: Array, lost: Collection[int] = (), stamp: float = 0.0
+    ) -> Similarities:
+        """The targets that are `lost` at this stamp may need more than usual."""
+        points, rows = self._metric.embed(descriptions).T, []
         for key in keys:
             sets = self._sets[key]
-            cosines = self._embedded(sets) @ points
-            to_views.append(cosines[: len(sets.views)].max(0))
-            to_rivals.append(cosines[len(sets.views) :].max(0))
-        return self._scaled(np.array(to_views)), self._scaled(np.array(to_rivals))
+            rows.append([(part @ points).max(0, initial=-1) for part in self._embedded(sets)])
+        found = self._scaled(np.array(rows))
+        found[:, 0] -= np.array([self._strictness(key, stamp) if key in lost else 0 for key in keys])[:, None]
+        return Similarities(*found.swapaxes(0, 1))
 
-    def strictness(self, key: int, stamp: float) -> float:
+    def _strictness(self, key: int, stamp: float) -> float:
         """How much more similarity than usual a lost target needs, since it had hardly changed.
 
         With few sets the metric tells little but objects from background, so any stranger has some.
@@ -121,14 +133,24 @@ class Gallery:
         sets = self._sets[key]
         if (watched := sets.joined_at - sets.started_at) <= 0:
             return 0.0
-        views = self._embedded(sets)[: len(sets.views)]
+        views = self._embedded(sets)[0]
         spread = (1 - views @ views.T).sum() / (len(views) * (len(views) - 1))
         change = TOLERANCE * spread * (stamp - sets.started_at) / watched
         return max(float(self._scaled(1 - change)) - LEAST_TOLERANCE, 0.0)
 
-    def _embedded(self, sets: Sets) -> Array:
-        if sets.stale:
-            sets.embedded, sets.stale = self._metric.embed(sets.rows), False
+    def _is_stranger(self, key: int, copies: Array, stamp: float) -> bool:
+        """One view of a neighbour or a cover would make the set recognise that from then on."""
+        sets = self._sets[key]
+        if stamp - sets.joined_at >= min(PROBATION, sets.joined_at - sets.started_at):
+            return False
+        return bool(self.similarities([key], copies).views.max() < 0)
+
+    def _embedded(self, sets: Sets) -> tuple[Array, Array, Array]:
+        if sets.embedded is None:
+            groups = sets.views[:, 0], sets.surroundings, sets.false_peaks
+            views, surroundings, peaks = map(self._metric.embed, groups)
+            alike = self._scaled((peaks @ views.T).max(1)) > 0
+            sets.embedded = views, np.concatenate([surroundings, peaks[~alike]]), peaks[alike]
         return sets.embedded
 
     def _scaled(self, cosines: Array) -> Array:

@@ -39,9 +39,7 @@ TURNING_PER_PASSING = 0.025
 FLOW_FLOOR = 0.0002  # error of stretch that the fit's residuals do not show
 FLOW_SHIFT = 600.0  # sizes, times the square of that error
 FLOW_STRETCH = 2.4  # times that error
-FLOW_LOOSE = (
-    0.4  # 1/s: the error of growth from which that grows with its square, since the target is not rigid
-)
+FLOW_LOOSE = 0.3  # 1/s: error of growth from which that grows with its square, as the target is not rigid
 PARALLAX = 0.2  # share by which flow overstates the widening, since what is in front of a target moves faster
 FLOW_BIAS = 0.008  # 1/s: lasting error of the growth, as from background or from rain on the glass
 FLOW_BIAS_PER_ERROR = 0.081  # and the share of the fit's error that lasts

@@ -23,6 +23,7 @@ from .tracks import boxes_of, mark_clear, rows_of, set_state, state_of
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
 FADING = 3.0  # log-odds of presence a second; a match that weakens faster is being covered
 FADED = 3.0  # log-odds that it must have lost before it vanished, for that to be the cause
+PLAIN = 2.0  # log-odds of presence at which a box is surely on its target
 VELOCITY_SECONDS = 0.1  # over which the reported velocity is averaged
 JITTERS_AVERAGED = 6  # and at least this many times the error of the stamps
 
@@ -128,6 +129,8 @@ def _keep_clear_motion(tracks: Array, covered: Array, now: float) -> None:
     clear = tracks["presence"] >= tracks["clear_presence"] - FADING * (now - tracks["clear_at"])
     tracks["clear_presence"][clear] = tracks["presence"][clear]
     mark_clear(tracks, now, clear)
+    plain = tracks["presence"] > PLAIN
+    tracks["last_plain"][plain] = boxes_of(tracks)[plain]
     if covered.any():
         before = tracks[covered]
         tracks["mean"][covered] = with_rates(before["mean"], before["clear_rates"], now - before["clear_at"])

@@ -59,7 +59,7 @@ class Matcher:
             for key, place in zip(ids[watched].tolist(), places[watched], strict=True)
         }
         by_flow, held, near = due & measured["flowed"], {}, np.zeros(len(ids), bool)
-        for key, match in self._search(windows, frame, moved[reported]).items():
+        for key, match in self._search(windows, frame, moved[reported], set(ids[by_flow].tolist())).items():
             row = ids.searchsorted(key)
             presence = match.presence + FLOWED * by_flow[row] - PER_OFFSET * math.hypot(*match.view.pose[:2])
             near[row] = presence > (HOLD_CUT if cut[row] and last["seen"][row] else HOLD)

@@ -14,9 +14,8 @@ from .search import Match, Searcher
 from .tracks import boxes_of, is_reported, patches_of
 
 SEARCH_EVERY = 0.02  # seconds
-BACKING_OFF = 0.08  # more seconds between searches, for each second of doubt
+BACKING_OFF = 0.02  # more seconds between searches, for each second of doubt
 ROAMING, FURTHEST = 2.0, 4.0  # sizes a second by which the windows spread out, and sizes at most
-ZOOMS = (1, 1.4, 1, 0.7)  # tried in turn, since the size may be what is wrong
 TAKEN_OVERLAP = 0.4
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -80,24 +79,22 @@ class WideSearch:
         return {key: tracks[doubted[key], None] for key in due[: self._per_frame]}
 
     def _window(self, key: int, track: Array, frame: Frame, held: bool) -> Window:
-        """In turn where it should be and where it was last seen, and ever further round those two."""
+        """In turn where it should be and where it was last plain, and ever further round those two."""
         schedule, box, patch = self._schedules[key], boxes_of(track)[0], patches_of(track)[0]
         turn, middle = schedule.searches, centre(patch)
         if not held:
             if turn % 2 or not visible_share(box, frame.picture.size):
-                patch = placed(relative(patch, box), track["last_seen"][0])
+                patch = placed(relative(patch, box), track["last_plain"][0])
             reach = min(ROAMING * (frame.stamp - schedule.doubted_at), FURTHEST) * (turn // 2 % 3) / 2
             way = math.cos(GOLDEN_ANGLE * turn), math.sin(GOLDEN_ANGLE * turn) / 2  # most motion is across
             middle = (centre(patch) + reach * patch[2:] * way).clip(0, frame.picture.size)
         schedule.searched_at, schedule.searches = frame.stamp, turn + 1
-        return Window(
-            around(middle, patch[2:] * ZOOMS[turn % len(ZOOMS)]), self._models[key].view.span, WIDE_CELLS
-        )
+        return Window(around(middle, patch[2:]), self._models[key].view.span, WIDE_CELLS)
 
 
 def _needed(track: Array, find: Match, held: Match | None, now: float) -> float:
-    """The presence for a find. Its distance is from where the target should be or was last seen."""
-    ways = centre(np.concatenate([boxes_of(track), track["last_seen"]])) - centre(find.patch)
+    """The presence for a find. Its distance is from where the target should be or was last plain."""
+    ways = centre(np.concatenate([boxes_of(track), track["last_plain"]])) - centre(find.patch)
     distance = float(np.hypot(*ways.T).min() / np.sqrt(area(find.patch)))
     seconds = LEAST_SECONDS + now - float(track["seen_at"][0])
     least = max(FOUND, held.presence + MARGIN) if held else FOUND

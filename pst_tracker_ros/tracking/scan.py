@@ -98,6 +98,7 @@ def _mark_detected(tracks: Array, objects: Objects, stamp: float) -> None:
     tracks["missed_messages"] = tracks["miss_surprise"] = 0
     tracks["detected_at"] = tracks["judged_at"] = stamp
     mark_clear(tracks, stamp)
+    tracks["last_plain"] = boxes_of(tracks)
 
 
 @dataclass(frozen=True)

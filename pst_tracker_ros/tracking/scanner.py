@@ -118,8 +118,7 @@ class Scanner:
         if views := self._executor.views(frame.picture, windows):
             rows = np.flatnonzero(doubtful.any(1))
             ids, points = tracks["id"][rows].tolist(), [described(view, COPIES) for view in views.values()]
-            found = self._gallery.similarities(ids, np.concatenate(points))[0]
-            for row in np.flatnonzero(~is_reported(tracks[rows])).tolist():
-                found[row] -= self._gallery.strictness(ids[row], frame.stamp)
+            lost = set(tracks["id"][~is_reported(tracks)].tolist())
+            found = self._gallery.similarities(ids, np.concatenate(points), lost, frame.stamp).views
             similarities[rows[:, None], list(views)] = found.reshape(len(rows), len(views), -1).max(2)
         return similarities

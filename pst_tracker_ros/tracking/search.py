@@ -1,6 +1,6 @@
 """Looks for targets in windows of one frame, and has the scene's metric choose among the places."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,17 +41,20 @@ class Searcher:
     def __init__(self, executor: Executor, models: Mapping[int, AppearanceModel], gallery: Gallery) -> None:
         self._executor, self._models, self._gallery = executor, models, gallery
 
-    def __call__(self, windows: Mapping[int, Window], frame: Frame, reported: Array) -> dict[int, Match]:
-        """`reported` are the reported tracks. A box might slide onto one, and any other target is lost."""
+    def __call__(
+        self, windows: Mapping[int, Window], frame: Frame, reported: Array, flowed: Collection[int] = ()
+    ) -> dict[int, Match]:
+        """`reported` are the reported tracks. A box might slide onto one, and any other target is lost.
+
+        Flow has followed the targets `flowed` into their windows, so they have not jumped to a look-alike.
+        """
         proposed = self._proposals(windows, frame.picture)
         if not proposed:
             return {}
         owners, proposals = zip(*((key, one) for key in proposed for one in proposed[key]), strict=True)
         descriptions = np.array([one.description for one in proposals])
         patches = np.array([windows[key].box_at(one.view.pose) for key in proposed for one in proposed[key]])
-        identity = self._identity(np.array(owners), descriptions, patches, reported)
-        for key in proposed.keys() - reported["id"].tolist():
-            identity[np.equal(owners, key), 0] -= self._gallery.strictness(key, frame.stamp)
+        identity = self._identity(np.array(owners), descriptions, patches, reported, flowed, frame.stamp)
         cues = np.column_stack([[(one.strength, one.fit) for one in proposals], identity])
         log_odds = presence(cues)
         merits = log_odds + MERIT * np.array([one.merit for one in proposals])
@@ -68,12 +71,25 @@ class Searcher:
             )
         return matches
 
-    def _identity(self, owners: Array, descriptions: Array, patches: Array, reported: Array) -> Array:
+    def _identity(
+        self,
+        owners: Array,
+        descriptions: Array,
+        patches: Array,
+        reported: Array,
+        flowed: Collection[int],
+        stamp: float,
+    ) -> Array:
         """The scene metric's three cues."""
         near = overlap(boxes_of(reported)[:, None], patches) > NEIGHBOUR_OVERLAP
         known = np.array([key in self._gallery for key in reported["id"].tolist()], bool) & near.any(1)
         keys = np.union1d(owners, reported["id"][known])
-        to_views, to_rivals = self._gallery.similarities(keys.tolist(), descriptions)
+        lost = set(owners.tolist()) - set(reported["id"].tolist())
+        to_views, to_rivals, to_look_alikes = self._gallery.similarities(
+            keys.tolist(), descriptions, lost, stamp
+        )
+        to_look_alikes[[key in flowed for key in keys.tolist()]] = -np.inf
+        to_rivals = np.maximum(to_rivals, to_look_alikes)
         own = keys.searchsorted(owners), np.arange(len(owners))
         leads = (to_views[keys.searchsorted(reported["id"][known])] - to_views[own]) * near[known]
         # Where a box is like nothing, its rivals are no evidence either.

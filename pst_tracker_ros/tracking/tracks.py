@@ -31,6 +31,7 @@ TRACKS = np.dtype(
         # When the target was last in plain view, before anything began to cover it.
         ("clear_rates", float, RATE_COUNT),
         ("clear_presence", float),
+        ("last_plain", float, 4),  # the box; a later one may have slid onto the cover
         # Stamps.
         ("born_at", float),
         ("seen_at", float),

@@ -77,7 +77,7 @@ def test_one_view_of_one_target_tells_it_from_the_others_later(frames, view_of):
     gallery.add_view(1, view_of(frames[0], 0), 0, detected=True)
     gallery.learn(0)
     later = [described(view_of(frames[-1], index), COPIES[:1]) for index in range(len(frames[-1].objects))]
-    own, *others = gallery.similarities([1], np.concatenate(later))[0][0]
+    own, *others = gallery.similarities([1], np.concatenate(later)).views[0]
     assert own > 0.5
     assert own > max(others) + 0.4
 
@@ -93,9 +93,37 @@ def test_the_sets_are_bounded_and_keep_the_detected_view_and_the_unusual_one(fra
         gallery.add_view(1, usual, stamp, detected=False)
         gallery.add_false_peaks(1, described(usual, COPIES + 1))
         gallery.learn(stamp)
-    assert len(gallery[1].rows) == sets.MOST_VIEWS + sets.MOST_SURROUNDINGS + sets.MOST_FALSE_PEAKS
+    sizes = [len(group) for group in (gallery[1].views, gallery[1].surroundings, gallery[1].false_peaks)]
+    assert sizes == [sets.MOST_VIEWS, sets.MOST_SURROUNDINGS, sets.MOST_FALSE_PEAKS]
     points = np.concatenate([described(view, COPIES[:1]) for view in (usual, detected, unusual)])
     perfect = (1 - scene.LEARNED.neutral) / scene.LEARNED.unit
-    assert gallery.similarities([1], points)[0] == pytest.approx(perfect, abs=1e-3)
+    assert gallery.similarities([1], points).views == pytest.approx(perfect, abs=1e-3)
     gallery.keep(())
     assert 1 not in gallery
+
+
+@pytest.fixture
+def two_known(frames, view_of):
+    """A gallery that has watched two targets for three seconds."""
+    gallery = sets.Gallery(scene.LEARNED)
+    for stamp in range(4):
+        for index in range(2):
+            gallery.add_view(index + 1, view_of(frames[stamp], index), stamp, detected=True)
+        gallery.learn(stamp)
+    return gallery
+
+
+def test_a_strangers_view_joins_a_set_only_when_no_other_has_for_long(two_known, frames, view_of):
+    stranger = view_of(frames[4], 1)
+    two_known.add_view(1, stranger, 3.5, detected=True)
+    assert len(two_known[1].views) == 4
+    two_known.add_view(1, stranger, 3 + sets.PROBATION, detected=True)
+    assert len(two_known[1].views) == 5
+
+
+def test_false_peaks_that_are_like_the_target_are_told_from_the_others(two_known, frames, view_of):
+    peaks = np.concatenate([described(view_of(frames[4], index), COPIES[:1]) for index in range(2)])
+    two_known.add_false_peaks(1, peaks)
+    found = two_known.similarities([1], peaks)
+    assert (found.look_alikes[0] > 1).tolist() == [True, False]
+    assert (found.rivals[0] > 1).tolist() == [False, True]

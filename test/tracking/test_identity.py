@@ -8,6 +8,8 @@ import pytest
 from pst_tracker_ros import Config, Detection, Tracker
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.appearance.scene import LEARNED
+from pst_tracker_ros.appearance.window import Window
+from pst_tracker_ros.tracking.search import Searcher
 
 BOX = (130, 100, 52, 40)
 ONE = {"a": BOX}
@@ -47,6 +49,18 @@ def test_a_look_alike_with_no_track_does_not_stand_in_for_a_hidden_target(stage)
     stage.play(ONE | twin, 0.5)
     assert {track.state for shot in stage.play(twin, 1.5) for track in shot.tracks} == {"coasting"}
     assert stage.play(ONE | twin, 0.5)[-1].overlap("a") > 0.7
+
+
+def test_a_look_alike_is_a_rival_only_where_flow_has_not_followed_the_target(stage):
+    twins = ONE | {"another": (200, 100, 52, 40)}
+    stage.show(twins, [Detection(BOX)])
+    stage.play(twins, 0.5)
+    manager = stage.tracker._manager
+    search = Searcher(manager._executor, manager._models, gallery(stage))
+    windows = {1: Window(np.array(BOX, float), manager._models[1].view.span)}
+    present = manager.present
+    assert search(windows, present.frame, present.tracks)[1].cues.rival > 1
+    assert search(windows, present.frame, present.tracks, flowed={1})[1].cues.rival < 0.5
 
 
 @pytest.mark.parametrize("known", [False, True], ids=["an unknown cover", "a tracked cover"])
