@@ -66,7 +66,10 @@ if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
   check_prerequisites
   echo "Setting up .venv with ROS 2 ${ROS_DISTRO:-Jazzy from wheels}. This takes a few minutes, once."
   # A venv cannot change its ROS or its Python. Any other change keeps what is installed.
-  if [ -e "$venv/ros" ] && [ "$(cat "$venv/ros")" != "$base" ]; then rm -r "$venv"; fi
+  if [ -e "$venv/ros" ] && [ "$(cat "$venv/ros")" != "$base" ]; then
+    rm -r "$venv"
+    hash -r # if it was active, its own Python has gone with it
+  fi
   "$python" -m venv ${ROS_DISTRO:+--system-site-packages} "$venv"
   echo "$base" >"$venv/ros"
   if [ -n "${ROS_DISTRO:-}" ]; then
