@@ -148,3 +148,15 @@ def test_a_target_that_the_camera_follows_fast_is_not_swept_away_with_the_backgr
     assert min(shot.overlap("a") for shot in stage.play(scene, 0.6)) > 0.6
     # It is hidden, so nothing but the filter says where it is.
     assert stage.show({}).track.box[0] == pytest.approx(150, abs=6)
+
+
+@pytest.mark.parametrize("gain", [0.5, 1.6], ids=["into shade", "into sun"])
+def test_a_sudden_change_of_light_costs_neither_the_box_nor_the_id(stage, gain):
+    scene = {"a": lambda time: (60 + 60 * time, 100, 52, 40)}
+    stage.start(scene, 0.5)
+    for _ in range(30):
+        picture = stage.picture(scene, stage.stamp + 1 / stage.rate)
+        shot = stage.show(scene, image=(picture * gain).clip(0, 255).astype(np.uint8))
+        assert shot.ids == [1]
+        assert shot.overlap("a") > 0.7
+    assert shot.track.state == "tracking"

@@ -174,14 +174,22 @@ def test_old_frames_are_let_go(new_stage, settings, step, most):
 def test_memory_is_flat_while_one_target_stays_and_others_come_and_go(new_stage, method):
     stage = new_stage((200, 150), rate=5, method=method, history_seconds=0.3, lost_timeout=0.2, max_models=1)
 
+    def memory():
+        # The type cache holds thousands of names that extensions have looked up. Python 3.13 renamed this.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
     def memory_after(rounds):
+        """The most of the last few, since the sets' embeddings are dropped and made again."""
+        samples = []
         for index in range(rounds):
             scene = {"a": (70, 30, 80, 70), "b": (5, 5 + 55 * (index % 3), 20, 16)}
             stage.show(scene, True)
             stage.show(scene)
-        sys._clear_type_cache()  # which holds thousands of attribute names that extensions have looked up
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0]
+            if index >= rounds - 6:
+                samples.append(memory())
+        return max(samples)
 
     tracemalloc.start()
     try:
