@@ -26,6 +26,7 @@ from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import Recording
 from pst_tracker_ros.tracking.history import Update
 
+SHARES = {"COASTING", "HARD_TARGETS"}  # constants that cannot pass 1
 ROUNDS = 12  # of the optimiser
 PULL = 1e-4  # of each constant towards its present value, for each squared factor of e
 LONGEST = 77  # frames of one track
@@ -225,7 +226,8 @@ def fit(
             sum(weight * found[name] for name, weight in weights.items()) + PULL * logarithms @ logarithms
         )
 
-    bounds, options = [(-3, 3)] * len(first), {"maxiter": ROUNDS, "eps": 1e-3}
+    bounds = [(-3, -np.log(getattr(module, name)) if name in SHARES else 3) for module, name in constants]
+    options = {"maxiter": ROUNDS, "eps": 1e-3}
     loss(minimize(loss, np.zeros(len(first)), method="L-BFGS-B", bounds=bounds, options=options).x)
     for (module, name), value in zip(constants, first, strict=True):
         print(f"{name} = {getattr(module, name):.2g}  # from {value:.2g}")
