@@ -52,6 +52,7 @@ _EDGES = np.array([[1, 0, -0.5, 0], [0, 1, 0, -0.5], [1, 0, 0.5, 0], [0, 1, 0, 0
 _FROM_EDGES = np.linalg.inv(_EDGES)
 _OBSERVED_EDGES = np.pad(_EDGES, ((0, 0), (0, SIZE - 4)))
 _SCALE_AND_ASPECT = np.array([[0.5, 0.5], [0.5, -0.5]])
+_BIAS = slice(FLOW_BIAS, FLOW_BIAS + 1)
 _OUTWARDS = np.array([-1, -1, 1, 1])
 
 
@@ -81,7 +82,9 @@ def with_flow(state: Gaussian, measured: Array, seconds: float | Array) -> Gauss
     variance[:, 2:] += excess(
         innovation[:, 2:], variances(state.covariance, observation[:, 2:]) + variance[:, 2:]
     )
-    return _corrected(state, observation, innovation, variance, measured["flowed"][:, None])
+    after = _corrected(state, observation, innovation, variance, measured["flowed"][:, None])
+    # Only a detector can show that flow is biased. Or the bias would take up a sudden change of speed.
+    return considered(state, after, _BIAS)
 
 
 def with_match(state: Gaussian, measured: Array, surrender: float = 0) -> Gaussian:
@@ -109,7 +112,7 @@ def with_match(state: Gaussian, measured: Array, surrender: float = 0) -> Gaussi
             diagonals(state.covariance[:, rows, columns])[:] += slip
     after = _corrected(state, observation, innovation, std**2, made)
     # A match's error of size lasts too, so it is no evidence against flow.
-    return considered(state, after, slice(FLOW_BIAS, FLOW_BIAS + 1))
+    return considered(state, after, _BIAS)
 
 
 def edge_variances(boxes: Array, precision: Array) -> Array:

@@ -98,6 +98,22 @@ def test_a_detectors_growing_boxes_count_where_the_pixels_stand_still(stage):
     assert abs(track.inverse_ttc - 0.15 / 0.7) < 3 * track.inverse_ttc_std
 
 
+@pytest.mark.parametrize("detected", [None, True], ids=["from pixels", "with a detector"])
+def test_a_sudden_onset_of_closing_shows_within_a_third_of_a_second(new_stage, detected):
+    stage, closing = new_stage(rate=30), at_speed(0.4)["a"]
+    scene = {"a": lambda time: closing(max(time - 1, 0))}
+    stage.start(scene, 1)
+    for shot in stage.play(scene, 0.8, detected)[9:]:
+        assert 1 / shot.track.inverse_ttc == pytest.approx(3.5 - shot.stamp, rel=0.15)
+
+
+def test_a_target_that_stops_closing_is_not_said_to_recede(new_stage):
+    stage, closing = new_stage(rate=30), at_speed(0.6)["a"]
+    scene = {"a": lambda time: closing(min(time, 1))}
+    stage.start(scene, 1)
+    assert all(abs(shot.track.inverse_ttc) < 0.05 for shot in stage.play(scene, 1)[15:])
+
+
 def test_the_time_to_collision_of_a_hidden_target_goes_on_falling(stage):
     before = stage.start(at_speed(0.3), 1).track
     after = stage.play({}, 0.5)[-1].track
