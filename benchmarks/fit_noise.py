@@ -35,6 +35,7 @@ SETTLED = 0.5  # seconds after which a track's time to collision counts
 # that moved too fast for its first frames was lost and left no log. They are set by the tracker's accuracy.
 FIXED = {"PATCH_SCALE", "PATCH_ASPECT", "SLIP", "FLOW_SHIFT", "GROWTH_DOUBT", "JUMP", "MANOEUVRE"}
 FIXED |= {"FIRST_VELOCITY", "FIRST_INVERSE_TTC", "FLOW_LOOSE"}
+FIXED |= {"USUAL_PERSPECTIVE", "PERSPECTIVE"}  # these span the lenses in use, and the footage has few
 WEIGHTS = {
     "lost overlap": 1,
     "detection": 0.004,
@@ -86,7 +87,7 @@ def histories(log: Log) -> list[Array]:
                 continue
             row = np.zeros((), ROW)
             row["detection"] = row["true_box"] = np.nan
-            row["seconds"], row["jitter"], row["camera"] = frame.interval
+            row["seconds"], row["jitter"], row["camera"], _ = frame.interval
             row["size"], row["age"], row["learned"] = (
                 frame.size,
                 frame.stamp - track["born_at"],
@@ -124,7 +125,8 @@ def figures(ages: Sequence[Array]) -> dict[str, float]:
     now = state.started(first["detection"], measurements.box_covariance(edge_noise))
     for rows in ages[1:]:
         measured, now = rows["measured"], Gaussian(*(part[: len(rows)] for part in now))
-        now = dynamics.predicted(now, dynamics.Interval(rows["seconds"], rows["jitter"], rows["camera"]))
+        interval = dynamics.Interval(rows["seconds"], rows["jitter"], rows["camera"], rows["size"])
+        now = dynamics.predicted(now, interval)
         flowed, size = measured["flowed"], state.sizes(now.mean)
         miss, spread = (
             measured["shift"] - now.mean[:, state.SHIFT],

@@ -24,6 +24,7 @@ from .state import (
     PANNING,
     PATCH_CENTRE,
     PATCH_SIDES,
+    PERSPECTIVE,
     SHIFT,
     SIDES,
     SIZE,
@@ -48,6 +49,8 @@ class Interval(NamedTuple):
     """The standard deviation of the later frame's stamp."""
     camera: Array
     """The shift of the whole picture, in pixels."""
+    size: Array = np.ones(2)
+    """Of the picture. It matters only if that shifts."""
 
 
 def predicted(state: Gaussian, interval: Interval) -> Gaussian:
@@ -76,6 +79,9 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     diagonals(jacobian[:, SHIFT, VELOCITY])[:] = travel
     diagonals(jacobian[:, SHIFT, MANOEUVRE])[:] = manoeuvring[:, None]
     jacobian[:, SHIFT, PANNING] = -interval.camera
+    # What a turn takes away from the axis grows, and twice as fast along the turn as across it.
+    outwards = (old[:, CENTRE] - interval.size / 2) * interval.camera / interval.size[..., :1] ** 2
+    jacobian[:, STRETCH, PERSPECTIVE] = outwards + outwards.sum(1, keepdims=True)
     mean = (jacobian @ old[..., None])[..., 0]
     mean[:, SHIFT] += interval.camera
     mean[:, STRETCH] += np.log(nearer)[:, None]

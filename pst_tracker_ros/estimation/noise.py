@@ -19,6 +19,8 @@ VELOCITY_POWER = 1.3  # of the nearness: 2 for a point, and less for the centre 
 PANNING = 0.5  # share of the camera's measured shift that a target does not take: the part that lasts
 PANNING_SECONDS = 2.0
 CAMERA_SHIFT = 0.4  # and the part that does not
+USUAL_PERSPECTIVE = 1.5  # that of a lens which sees 63° across
+PERSPECTIVE = 1.5  # one of 90° has 4
 
 # Looming
 JERK = 0.24  # 1/s² per √s

@@ -21,10 +21,12 @@ WIDENING = 15
 """The rate of the logarithm of the aspect, as a target turns or is passed."""
 PANNING = 16
 """The share of the picture's shift that the target does not take: 1 for a car that we follow round a bend."""
-STAMP_ERROR = 17
-STEP, SHIFT, STRETCH = slice(18, 22), slice(18, 20), slice(20, 22)
+PERSPECTIVE = 17
+"""The square of the image's width over the focal length. A turning camera stretches what is off its axis."""
+STAMP_ERROR = 18
+STEP, SHIFT, STRETCH = slice(19, 23), slice(19, 21), slice(21, 23)
 """From the last frame to this: the shift of the box's centre, and the logarithms of its stretch."""
-SIZE = 22
+SIZE = 23
 RATES = slice(VELOCITY.start, WIDENING + 1)
 RATE_COUNT = RATES.stop - RATES.start
 
@@ -71,6 +73,7 @@ def with_unknown_motion(state: Gaussian) -> Gaussian:
     variance[:, INVERSE_TTC], variance[:, CLOSING] = noise.FIRST_INVERSE_TTC**2, noise.FIRST_CLOSING**2
     variance[:, FLOW_BIAS], variance[:, WIDENING] = 1, noise.FIRST_WIDENING**2
     variance[:, PANNING] = noise.PANNING**2
+    mean[:, PERSPECTIVE], variance[:, PERSPECTIVE] = noise.USUAL_PERSPECTIVE, noise.PERSPECTIVE**2
     return Gaussian(mean, covariance)
 
 

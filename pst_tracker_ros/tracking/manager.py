@@ -202,7 +202,7 @@ class TrackManager:
 def _between(before: Frame, after: Frame, jitter: float) -> Interval:
     usable = not (before.blank or after.blank)
     shift = camera_shift(before.thumbnail, after.thumbnail, after.picture.size) if usable else _STILL
-    return Interval(after.stamp - before.stamp, jitter, shift)
+    return Interval(after.stamp - before.stamp, jitter, shift, np.array(after.picture.size))
 
 
 def _withdrawn(tracks: Array) -> Array:

@@ -41,14 +41,14 @@ class Filter:
     def rate_std(self):
         return np.sqrt(diagonals(self.now.covariance)[:, state.INVERSE_TTC])
 
-    def step(self, seconds, before=None, after=None, error=0.0, jitter=0.0):
+    def step(self, seconds, before=None, after=None, error=0.0, jitter=0.0, camera=STILL):
         """With flow from one box to the other, if they are given."""
         measured = measurements.no_measurements(np.arange(len(self.boxes)))
         if before is not None:
             measured["flowed"], measured["point"], measured["stretch_std"] = True, centre(before), FLOW_STD
             measured["shift"] = centre(after) - centre(before)
             measured["stretch"] = np.log(after[..., 2:] / before[..., 2:]) + error
-        prior = predicted(self.now, Interval(seconds, jitter, STILL))
+        prior = predicted(self.now, Interval(seconds, jitter, camera, IMAGE))
         self.now = stepped(measurements.with_flow(prior, measured, seconds), seconds)
 
     def follow(self, path, seconds, rate=10):
@@ -145,3 +145,18 @@ def test_tracks_in_one_array_do_not_touch_each_other():
         alone = Filter(path(0)).follow(path, 1)
         assert together.now.mean[row] == pytest.approx(alone.now.mean[0])
     assert np.linalg.eigvalsh(together.now.covariance).min() > -1e-9
+
+
+@pytest.mark.parametrize("field_of_view", [50, 70, 90])
+def test_a_camera_that_turns_away_from_a_target_does_not_make_it_seem_to_close(field_of_view):
+    focal, turn = IMAGE[0] / 2 / np.tan(np.radians(field_of_view / 2)), np.radians(2)
+
+    def parked(angle):
+        sides = np.array([60 / np.cos(angle) ** 2, 45 / np.cos(angle)])
+        return np.concatenate([IMAGE / 2 + [focal * np.tan(angle), 0] - sides / 2, sides])
+
+    track = Filter(parked(0))
+    for frame in range(11):
+        track.step(0.1, parked(frame * turn), parked((frame + 1) * turn), camera=np.array([focal * turn, 0]))
+    # Its height now grows by 0.13 a second.
+    assert abs(track.rate) < min(0.06, 2 * track.rate_std)

@@ -68,6 +68,12 @@ def test_the_cameras_shift_is_in_the_images_pixels():
     assert shift == pytest.approx((12, -8), abs=0.5)
 
 
+def test_driving_straight_on_is_no_shift_of_the_camera():
+    assert camera_shift(texture(0), moved(texture(0), (0, 0), (1.04, 1.04)), SIZE) == pytest.approx(
+        0, abs=0.3
+    )
+
+
 def test_what_lies_in_a_known_cover_does_not_move_the_box():
     before, after = texture(0), moved(texture(0), (4, 0), (1, 1))
     edge = int(BOX[0] + 0.4 * BOX[2])
