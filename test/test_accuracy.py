@@ -1,8 +1,8 @@
 """Fails when a figure on real footage is worse than in accuracy.csv by more than its tolerance.
 
-The table has each figure's mean over the seeds, and as its tolerance twice their standard deviation. Another
+The table has each figure's mean over six seeds, and as its tolerance twice their standard deviation. Another
 processor's rounding moves a figure as far as another seed does, so where the first seed falls short, the mean
-of all decides. After a change that is meant to move the figures, rewrite the table with
+of three decides. After a change that is meant to move the figures, rewrite the table with
 
     PST_TRACKER_DATA=FOLDER python test/test_accuracy.py
 """
@@ -22,6 +22,7 @@ from pst_tracker_ros.evaluation.metrics import METRICS
 
 TABLE = Path(__file__).with_name("accuracy.csv")
 SEEDS = (0, 1, 2)
+TABLE_SEEDS = range(6)  # three can agree by chance, and then give a tolerance that is narrower than the noise
 FEW_CLIPS = ["Crossing", "Deer", "Football1", "KiteSurf", "Man"]
 SHORT_CLIPS = [
     *FEW_CLIPS,
@@ -110,7 +111,7 @@ def test_no_figure_has_dropped(name, data):
 def rewrite_table(data):
     lines = ["case,figure,value,tolerance"]
     for name, case in CASES.items():
-        for figure, values in measure(case, data, SEEDS, os.cpu_count()).items():
+        for figure, values in measure(case, data, TABLE_SEEDS, os.cpu_count()).items():
             metric = METRICS[figure]
             spread = max(
                 np.std(values, ddof=1), 10.0**-metric.decimals
