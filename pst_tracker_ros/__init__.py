@@ -8,10 +8,12 @@ from .errors import ConfigError, InputError, TrackerError, WeightsError
 from .objects import Detection, Problem, Track
 
 if TYPE_CHECKING:
+    from .geometry.camera import Camera
     from .tracking.tracker import Tracker
 
 __version__ = "0.1.0"
 __all__ = [
+    "Camera",
     "Config",
     "ConfigError",
     "Detection",
@@ -25,7 +27,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Tracker brings OpenCV and SciPy with it, which `pst-tracker --help` should not wait for.
-    if name == "Tracker":
-        return import_module(".tracking.tracker", __name__).Tracker
+    # These bring OpenCV and SciPy with them, which `pst-tracker --help` should not wait for.
+    modules = {"Camera": ".geometry.camera", "Tracker": ".tracking.tracker"}
+    if name in modules:
+        return getattr(import_module(modules[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
