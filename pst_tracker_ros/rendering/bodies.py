@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..geometry.boxes import Array
+from .paint import Sheet
 
 
 class Face:
@@ -45,6 +47,14 @@ class Body:
         self.part_of_face = [number for number, part in enumerate(parts) for _ in part]
         self.corners = np.array([face.corners for face in self.faces])
         self.from_unit_squares = np.array([face.from_unit_square for face in self.faces])
+        self.outlines: Array | None = None
+        """Around what is opaque of each face, where that stops short of the corners."""
+
+    @cached_property
+    def size(self) -> tuple[float, float, float]:
+        """Length, width and height."""
+        width, height, length, _ = np.ptp(self.corners, axis=(0, 1)).tolist()
+        return length, width, height
 
 
 def outline(half_width: float, rear: float, front: float, height: float) -> Array:
@@ -66,3 +76,20 @@ def card(width: float, height: float, texture: Array) -> Face:
     return Face(
         [(-width / 2, height, 0), (width / 2, height, 0), (width / 2, 0, 0), (-width / 2, 0, 0)], texture
     )
+
+
+def cutout(width: float, height: float, texture: Array) -> Body:
+    """A card whose box is tight on what is painted on it."""
+    body = Body([card(width, height, texture)])
+    texels = cv2.convexHull(cv2.findNonZero(cv2.extractChannel(texture, 3))).reshape(-1, 1, 2)
+    corners = (texels + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2).astype(np.int32)
+    hull = cv2.convexHull(corners).reshape(-1, 2) / texture.shape[1::-1]
+    body.outlines = np.c_[hull, np.ones(len(hull))] @ body.from_unit_squares.transpose(0, 2, 1)
+    return body
+
+
+def shadow_under(width: float, length: float, alpha: int = 215) -> Body:
+    shade = Sheet(32, 64, (0, 0, 0), alpha=0)
+    shade.patch(0.12, 0.06, 0.86, 0.93, (0, 0, 0), alpha=alpha)
+    ground = outline(0.65 * width, -0.58 * length, 0.58 * length, 0)[::-1]
+    return Body([Face(ground, cv2.blur(shade.pixels, (5, 5)))])

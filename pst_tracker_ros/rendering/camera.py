@@ -1,15 +1,23 @@
 """A pinhole camera. In the world x points right, y up from the road and z ahead, in metres."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.boxes import Array
+from ..geometry.camera import Camera
 
 MOUNT_HEIGHT = 1.55
+MOUNT_AHEAD = 1.5  # of the vehicle's origin
 NEAREST_DEPTH = 0.1
+
+Polygon = list[list[float]]
+"""Its corners are (u * depth, v * depth, depth)."""
+Edges = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
 
 
 class Pose(NamedTuple):
@@ -27,13 +35,13 @@ class Pose(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Camera:
+class Pinhole:
     size: tuple[int, int]
     focal: tuple[float, float]
     centre: tuple[float, float]
 
     @classmethod
-    def forward(cls, size: tuple[int, int]) -> "Camera":
+    def forward(cls, size: tuple[int, int]) -> "Pinhole":
         """A level windscreen camera that sees 81 degrees across."""
         width, height = size
         return cls(size, (0.58 * width, 0.58 * width), (width / 2, round(0.47 * height)))
@@ -43,13 +51,24 @@ class Camera:
         (fx, fy), (cx, cy) = self.focal, self.centre
         return np.array([[fx, 0, cx], [0, -fy, cy], [0, 0, 1]]) @ pose.matrix()
 
-    def bounds(self, polygon: list[list[float]]) -> tuple[float, float, float, float] | None:
-        """Left, top, right and bottom of the part of a projected convex polygon that is in view."""
+    def calibration(self) -> Camera:
+        """As the tracker takes it, with a pixel's centre at its index."""
+        (fx, fy), (cx, cy) = self.focal, self.centre
+        matrix = [[fx, 0, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]]
+        return Camera(self.size, matrix, (MOUNT_AHEAD, 0, MOUNT_HEIGHT))
+
+    def clip(self, polygon: Polygon) -> list[tuple[float, float]]:
+        """The corners, in pixels, of the part that is in view."""
         width, height = self.size
         if not all(0 <= u <= width * z and 0 <= v <= height * z and z > 0 for u, v, z in polygon):
             for a, b, c in ((1, 0, 0), (-1, 0, width), (0, 1, 0), (0, -1, height)):
                 polygon = _cut(polygon, [a * u + b * v + c * z for u, v, z in polygon])
-        points = [(u / z, v / z) for u, v, z in polygon if z > 0]
+        return [(u / z, v / z) for u, v, z in polygon if z > 0]
+
+    def bounds(self, polygon: Polygon) -> Edges | None:
+        """Around the part that is in view."""
+        width, height = self.size
+        points = self.clip(polygon)
         if not points:
             return None
         us, vs = zip(*points, strict=True)
@@ -57,7 +76,12 @@ class Camera:
         return (left, top, right, bottom) if left < right and top < bottom else None
 
 
-def _cut(polygon: list[list[float]], sides: list[float]) -> list[list[float]]:
+def enclose(parts: Iterable[Edges]) -> Edges:
+    lefts, tops, rights, bottoms = zip(*parts, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _cut(polygon: Polygon, sides: list[float]) -> Polygon:
     """Sutherland and Hodgman's step: the part of a polygon on the positive side of one plane."""
     kept = []
     for index, (point, side) in enumerate(zip(polygon, sides, strict=True)):

@@ -7,23 +7,24 @@ import cv2
 import numpy as np
 
 from ..geometry.boxes import Array
-from ..objects import Box
 from .bodies import Body, Face
-from .camera import Camera, Pose
+from .camera import Edges, Pinhole, Polygon, Pose, enclose
 
 Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
 class Silhouette:
-    box: Box
+    edges: Edges
+    outlines: list[Polygon]
+    """Of the faces in view."""
     window: Window
-    pixels: int
-    """How many it covered before anything was drawn over it."""
+    covered: Array
+    """The pixels of the window that it covered before anything was drawn over it."""
 
 
 class Canvas:
-    def __init__(self, camera: Camera, background: Array) -> None:
+    def __init__(self, camera: Pinhole, background: Array) -> None:
         """The background is BGRA, and is drawn on."""
         self.camera = camera
         self.image = background
@@ -31,17 +32,17 @@ class Canvas:
         self._anything_owned = False
 
     def draw(self, body: Body, pose: Pose, owner: int = 0, opacity: float = 1.0) -> Silhouette | None:
-        """None if the body is out of view. An owner of 0 is scenery."""
+        """None if the body is out of view, and for scenery, whose owner is 0."""
         projection = self.camera.projection(pose)
         homographies = projection @ body.from_unit_squares
         facing = np.flatnonzero(np.linalg.det(homographies) > 0).tolist()
         polygons = (body.corners @ projection.T).tolist()
-        seen = {index: edges for index in facing if (edges := self.camera.bounds(polygons[index]))}
+        outlines = polygons if body.outlines is None else (body.outlines @ projection.T).tolist()
+        seen = {index: edges for index in facing if (edges := self.camera.bounds(outlines[index]))}
         if not seen:
             return None
-        lefts, tops, rights, bottoms = zip(*seen.values(), strict=True)
-        left, top, right, bottom = min(lefts), min(tops), max(rights), max(bottoms)
-        window = self._window(left, top, right, bottom)
+        whole = enclose(seen.values())
+        window = self._window(*whole)
 
         parts: dict[int, Array] = {}
         for index, edges in seen.items():
@@ -63,15 +64,15 @@ class Canvas:
             layer = cv2.convertScaleAbs(layer, alpha=opacity)
         alpha = _over(self.image[window], layer)
 
-        pixels = 0
-        if owner or self._anything_owned:
-            covered = alpha > 127
-            np.copyto(self._owners[window], owner, where=covered, casting="unsafe")
-            pixels, self._anything_owned = int(np.count_nonzero(covered)), True
-        return Silhouette((left, top, right - left, bottom - top), window, pixels)
+        if not (owner or self._anything_owned):
+            return None
+        covered, self._anything_owned = alpha > 127, True
+        np.copyto(self._owners[window], owner, where=covered, casting="unsafe")
+        return Silhouette(whole, [outlines[index] for index in seen], window, covered) if owner else None
 
-    def visible(self, silhouette: Silhouette, owner: int) -> float:
-        return int(np.count_nonzero(self._owners[silhouette.window] == owner)) / max(silhouette.pixels, 1)
+    def unhidden(self, silhouette: Silhouette, owner: int) -> Array:
+        """The pixels of its window that it still covers."""
+        return self._owners[silhouette.window] == owner
 
     def _window(self, left: float, top: float, right: float, bottom: float) -> Window:
         """Whole pixels, with room for the soft edge."""
@@ -85,7 +86,7 @@ def _within(inner: Window, outer: Window) -> Window:
     return rows, columns
 
 
-def _warp(face: Face, homography: Array, polygon: list[list[float]], window: Window) -> Array:
+def _warp(face: Face, homography: Array, polygon: Polygon, window: Window) -> Array:
     first, right, last, below = ((u / max(z, 1), v / max(z, 1)) for u, v, z in polygon)
     texture = face.texture(
         (math.dist(first, right) + math.dist(below, last)) / 2,

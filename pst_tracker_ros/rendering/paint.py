@@ -39,6 +39,11 @@ class Sheet:
         """The radius is a fraction of the height."""
         cv2.circle(self.pixels, self._at(x, y), round(radius * self.size[1]), _ink(colour, 255), -1)
 
+    def stroke(self, start: Sequence[float], end: Sequence[float], radius: float, colour: Colour) -> None:
+        """A line with round ends. The radius is a fraction of the height."""
+        thickness = max(round(2 * radius * self.size[1]), 1)
+        cv2.line(self.pixels, self._at(*start), self._at(*end), _ink(colour, 255), thickness)
+
     def write(self, text: str, x: float, y: float, width: float, colour: Colour) -> None:
         """Text of this width, centred on x and y."""
         font = cv2.FONT_HERSHEY_DUPLEX

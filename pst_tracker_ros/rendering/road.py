@@ -1,54 +1,75 @@
-"""The sky, and a straight road that repeats along its length."""
+"""A road that repeats along its length, under the sky."""
 
 import cv2
 import numpy as np
 
 from ..geometry.boxes import Array
-from .camera import MOUNT_HEIGHT, Camera
+from .bend import to_road
+from .camera import MOUNT_HEIGHT, Pinhole
 from .paint import Sheet, mottle
+from .sky import Backdrop, Panorama
 
 LANE = 3.5
-HAZE = (226, 214, 200)
 _WIDTH, _PERIOD, _TEXEL = 28.0, 24.0, 0.04
 _LEVELS = 9  # each halves the rows, down to a handful
+_SMEARS = 6  # each doubles the blur across the road
 
 
 class Road:
-    def __init__(self, camera: Camera, rng: np.random.Generator) -> None:
+    def __init__(self, camera: Pinhole, rng: np.random.Generator, curvature: float) -> None:
         width, height = camera.size
-        self._horizon = int(camera.centre[1])
-        self._backdrop = np.empty((height, width, 4), np.uint8)
-        self._backdrop[: self._horizon] = _sky(rng, width, self._horizon)
+        self._shape, self._horizon, self._curvature = (height, width, 4), int(camera.centre[1]), curvature
+        self._sky = Panorama(camera, rng) if curvature else Backdrop(camera, rng)
 
         # One image row is one depth, so its filter is known in advance: each row reads from the copy
         # of the surface, in a stack of ever shorter ones, whose texels are as long as the row is deep.
         below_horizon = np.arange(height - self._horizon) + 0.5
-        self._depth = camera.focal[1] * MOUNT_HEIGHT / below_horizon
-        footprint = self._depth / below_horizon / _TEXEL
+        depths = camera.focal[1] * MOUNT_HEIGHT / below_horizon
+        footprint = depths / below_horizon / _TEXEL
         level = np.clip(np.round(np.log2(footprint)), 0, _LEVELS - 1).astype(int)
         surface, copies = _surface(rng), []
         for number in range(_LEVELS):
             size = surface.shape[1], len(surface) >> number
             copy = cv2.resize(surface, size, interpolation=cv2.INTER_AREA)
-            depth = self._depth[level == number].mean() if number in level else 1.0
+            depth = depths[level == number].mean() if number in level else 1.0
             copy = cv2.GaussianBlur(copy, (0, 1), 0.5 * depth / camera.focal[0] / _TEXEL)
             copies.append(np.concatenate([copy[-1:], copy, copy[:1]]))
         self._stack = np.concatenate(copies)
         lengths = np.array([len(copy) for copy in copies])
-        self._first_row, self._rows = (np.cumsum(lengths) - lengths + 0.5)[level], (lengths - 2)[level]
+        self._first_row = (np.cumsum(lengths) - lengths + 0.5)[level, None].astype(np.float32)
+        self._rows = (lengths - 2)[level, None].astype(np.float32)
 
-        across = np.outer(self._depth, np.arange(width) + 0.5 - camera.centre[0]) / camera.focal[0]
-        self._columns = np.clip((across + _WIDTH / 2) / _TEXEL - 0.5, 0, surface.shape[1] - 1).astype(
-            np.float32
-        )
+        across = np.outer(depths, np.arange(width) + 0.5 - camera.centre[0]) / camera.focal[0]
+        self._along = depths[:, None]
+        if curvature:  # An arc looks the same from every point of it, so this too is known in advance.
+            across, along = to_road(across, self._along, curvature)
+            self._along = along.astype(np.float32)
+        columns = np.clip((across + _WIDTH / 2) / _TEXEL - 0.5, 0, surface.shape[1] - 1)
+        if curvature:
+            self._stack, columns = _smeared(self._stack, columns)
+        self._columns = columns.astype(np.float32)
 
     def draw(self, travelled: float) -> Array:
-        """A new BGRA picture, after the camera has driven this many metres."""
-        rows = self._first_row + (self._depth + travelled) / _PERIOD % 1 * self._rows
-        row_map = np.repeat(rows.astype(np.float32)[:, None], self._columns.shape[1], axis=1)
-        image = self._backdrop.copy()
+        """A new BGRA picture, after the vehicle has driven this many metres."""
+        periods = (self._along + travelled) / _PERIOD
+        rows = self._first_row + (periods - np.floor(periods)) * self._rows
+        row_map = np.empty_like(self._columns)
+        row_map[:] = rows
+        image = np.empty(self._shape, np.uint8)
+        image[: self._horizon] = self._sky.draw(self._curvature * travelled)
         cv2.remap(self._stack, self._columns, row_map, cv2.INTER_LINEAR, image[self._horizon :])
         return image
+
+
+def _smeared(stack: Array, columns: Array) -> tuple[Array, Array]:
+    """A bend runs across the image's rows, where its lines would break up into dots.
+
+    So blurred copies are set side by side, and each pixel reads from the one that suits its footprint.
+    """
+    footprint = np.hypot(*np.gradient(columns))
+    level = np.clip(np.round(np.log2(np.maximum(footprint, 1))), 0, _SMEARS - 1)
+    copies = [cv2.blur(stack, (2**number | 1, 1)) for number in range(_SMEARS)]
+    return np.concatenate(copies, axis=1), columns + level * stack.shape[1]
 
 
 def _surface(rng: np.random.Generator) -> Array:
@@ -69,18 +90,3 @@ def _surface(rng: np.random.Generator) -> Array:
             band(side * LANE / 2, 0.1, (222, 224, 224), dash, dash + 0.18)
     shade = 1 + 0.06 * mottle(rng, *sheet.size, (2, 7, 40))
     return np.clip(sheet.pixels * shade[..., None], 0, 255).astype(np.uint8)
-
-
-def _sky(rng: np.random.Generator, width: int, height: int) -> Array:
-    """Clouds and hills, too far off to move. Painted at one size, so that they look alike at any."""
-    columns, rows = 1024, max(round(1024 * height / width), 2)
-    elevation = np.arange(rows, dtype=np.float32)[::-1, None]
-    sky = HAZE + np.minimum(elevation / 150, 1)[..., None] * np.subtract((222, 168, 112), HAZE)
-    clouds = cv2.resize(mottle(rng, columns // 3, rows, (7, 18, 36, 50)), (columns, rows))
-    sky = sky + np.clip(0.8 * clouds - 0.2, 0, 0.85)[..., None] * (246 - sky)
-    for peak, colour in ((30, (186, 168, 146)), (12, (122, 138, 108))):
-        ridge = peak * (1 + 0.25 * mottle(rng, columns, 1, (24, 90, 160, 200)))
-        hill = np.multiply(colour, 1 + 0.025 * mottle(rng, columns, rows, (3, 9))[..., None])
-        sky += np.clip(ridge - elevation, 0, 1)[..., None] * (hill - sky)
-    picture = cv2.resize(np.clip(sky, 0, 255).astype(np.uint8), (width, height))
-    return cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)

@@ -12,26 +12,28 @@ from .paint import Colour, Sheet
 
 _SIGHT, _FADE = 125.0, 20.0
 _PLOT = 26.0
+_TIGHT = 1 / 60  # inside a tighter bend, houses on neighbouring plots would run into each other
 _WALLS = (150, 182, 208), (96, 116, 172), (190, 200, 204), (132, 168, 186), (168, 162, 156)
 
 
 class Roadside:
-    def __init__(self, rng: np.random.Generator) -> None:
+    def __init__(self, rng: np.random.Generator, curvature: float) -> None:
+        self._curvature = curvature
         self._houses = [_house(rng, colour) for colour in _WALLS]
         self._trees = [_tree(rng) for _ in range(3)]
         self._setbacks = rng.uniform(0, 1, 17)
 
     def ahead(self, travelled: float) -> Iterator[tuple[Body, Pose, float]]:
-        """Each body in sight, with its opacity: the furthest fade in."""
+        """Each body in sight, in road coordinates, with its opacity: the furthest fade in."""
         for plot in range(int(travelled // _PLOT), math.ceil((travelled + _SIGHT) / _PLOT)):
             for side in (-1, 1):
                 number = 2 * plot + (side > 0)
                 setback = self._setbacks[number % len(self._setbacks)]
                 z = _PLOT * (plot + 0.25 + 0.2 * side) - travelled
-                for body, pose in (
-                    (self._houses[number % len(self._houses)], Pose(side * (19 + 4 * setback), z)),
-                    (self._trees[number % len(self._trees)], Pose(side * (9.5 + setback), z + _PLOT / 2)),
-                ):
+                tree = self._trees[number % len(self._trees)], Pose(side * (9.5 + setback), z + _PLOT / 2)
+                house = self._houses[number % len(self._houses)], Pose(side * (19 + 4 * setback), z)
+                vacant = plot % 2 and -side * self._curvature > _TIGHT
+                for body, pose in [tree] if vacant else [house, tree]:
                     if pose.z < _SIGHT:
                         yield body, pose, min((_SIGHT - pose.z) / _FADE, 1)
 

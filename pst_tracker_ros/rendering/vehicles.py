@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from ..geometry.boxes import Array
-from .bodies import Body, Face, block, card, outline
-from .camera import MOUNT_HEIGHT, Camera, Pose
+from .bodies import Body, block, card, outline, shadow_under
+from .camera import MOUNT_HEIGHT, Pinhole, Pose
 from .canvas import Canvas
 from .paint import Sheet
 
@@ -57,22 +57,19 @@ def build_vehicle(kind: str, number: int, seed: int) -> Body:
         [painter.screen(tail=True), windows, painter.screen(tail=False), cv2.flip(windows, 1)],
         painter.panel(),
     )
-    shade = Sheet(32, 64, (0, 0, 0), alpha=0)
-    shade.patch(0.12, 0.06, 0.86, 0.93, (0, 0, 0), alpha=215)
-    shadow = Face(outline(1.3 * half, -1.16 * end, 1.16 * end, 0)[::-1], cv2.blur(shade.pixels, (5, 5)))
-    return Body(body, cabin, label=shape.label, shadow=Body([shadow]))
+    return Body(body, cabin, label=shape.label, shadow=shadow_under(shape.width, shape.length))
 
 
 def portrait(vehicle: Body, height: int) -> Body:
     """A flat picture of a vehicle from behind, one metre high, which looks the same from anywhere."""
     pose = Pose(0, 30, y=MOUNT_HEIGHT - 1)
-    points = vehicle.corners.reshape(-1, 4) @ Camera((1, 1), (1, 1), (0, 0)).projection(pose).T
+    points = vehicle.corners.reshape(-1, 4) @ Pinhole((1, 1), (1, 1), (0, 0)).projection(pose).T
     rays = points[:, :2] / points[:, 2:]
     low, extent = rays.min(0), np.ptp(rays, axis=0)
     aspect = float(extent[0] / extent[1])
     size = round(height * aspect), height
     focal = size / extent
-    canvas = Canvas(Camera(size, tuple(focal), tuple(-low * focal)), np.zeros((*size[::-1], 4), np.uint8))
+    canvas = Canvas(Pinhole(size, tuple(focal), tuple(-low * focal)), np.zeros((*size[::-1], 4), np.uint8))
     canvas.draw(vehicle, pose)
     return Body([card(aspect, 1, cv2.cvtColor(canvas.image, cv2.COLOR_mRGBA2RGBA))], label=vehicle.label)
 

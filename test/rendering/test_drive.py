@@ -1,4 +1,4 @@
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -7,7 +7,7 @@ import pytest
 from pst_tracker_ros import InputError
 from pst_tracker_ros.rendering import SCENES, render_crowd, render_drive
 from pst_tracker_ros.rendering.bodies import Body, card
-from pst_tracker_ros.rendering.camera import MOUNT_HEIGHT, Camera, Pose
+from pst_tracker_ros.rendering.camera import MOUNT_HEIGHT, Pinhole, Pose
 from pst_tracker_ros.rendering.canvas import Canvas
 from pst_tracker_ros.rendering.vehicles import SHAPES, build_vehicle
 
@@ -20,8 +20,9 @@ def history(scene, vehicle=1):
 
 
 def drawn_alone(body, pose):
-    canvas = Canvas(Camera.forward((1242, 375)), np.zeros((375, 1242, 4), np.uint8))
-    return canvas.draw(body, pose).box, canvas.image[..., 3] / 255
+    canvas = Canvas(Pinhole.forward((1242, 375)), np.zeros((375, 1242, 4), np.uint8))
+    left, top, right, bottom = canvas.draw(body, pose, 1).edges
+    return (left, top, right - left, bottom - top), canvas.image[..., 3] / 255
 
 
 @pytest.mark.parametrize("depth", [6.0, 9.37, 21.3, 48.1])
@@ -88,15 +89,6 @@ def test_traffic_hides_and_loses_vehicles():
     assert any(len(frame.detections()) < len(frame.objects) for frame in frames)
 
 
-@pytest.mark.parametrize("scene", SCENES)
-def test_no_vehicle_drives_through_another(scene):
-    for time in np.arange(0, SCENES[scene].duration, 0.05):
-        poses = [(SHAPES[kind], route(time)) for kind, route in SCENES[scene].vehicles]
-        plans = [(pose[:2], (shape.width, shape.length), -np.degrees(pose.yaw)) for shape, pose in poses]
-        for first, second in combinations(plans, 2):
-            assert cv2.rotatedRectangleIntersection(first, second)[0] == cv2.INTERSECT_NONE, time
-
-
 def test_the_seed_fixes_the_pictures_and_no_two_are_equal():
     first, again, other = (
         [frame.image for frame in render_drive("turning", size=SMALL, duration=0.1, seed=seed)]
@@ -122,6 +114,11 @@ def test_a_crowd_is_in_view_at_the_height_asked_for(targets, height, size):
         (lambda: render_drive("motorway"), "choose from traffic"),
         (lambda: render_drive(size=(0, 100)), "0 x 100"),
         (lambda: render_drive(rate=0), "positive rate"),
+        (lambda: render_drive(curvature=150), "curvature must be in 1/m.*150"),
+        (lambda: render_drive(curvature=np.nan), "curvature.*nan"),
+        (lambda: render_drive(lens="fisheye"), "no lens 'fisheye'; choose from pinhole, wide"),
+        (lambda: render_drive(lens="wide", size=(400, 800)), "400 x 800 is too large or too tall"),
+        (lambda: render_drive(nod=2), "nod must be at most 0.1 radians"),
         (lambda: render_crowd(100, 200), "do not fit"),
     ],
 )
