@@ -87,7 +87,7 @@ def histories(log: Log) -> list[Array]:
                 continue
             row = np.zeros((), ROW)
             row["detection"] = row["true_box"] = np.nan
-            row["seconds"], row["jitter"], row["camera"], _ = frame.interval
+            row["seconds"], row["jitter"], row["camera"] = frame.interval[:3]
             row["size"], row["age"], row["learned"] = (
                 frame.size,
                 frame.stamp - track["born_at"],

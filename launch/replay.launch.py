@@ -20,7 +20,11 @@ def replay(context: LaunchContext) -> list[ExecuteProcess]:
     given = context.launch_configurations
     command = [ExecutableInPackage("pst-tracker", "pst_tracker_ros"), "play", f"--rate={given['rate']}"]
     command += [f"--namespace={given['namespace']}", f"--transport={given['transport']}"]
-    command += [f"--remap={topic}:={given[topic]}" for topic in ("image", "detections", "targets")]
+    command += [
+        f"--remap={topic}:={given[topic]}"
+        for topic in ("image", "detections", "targets", "camera_info", "odometry")
+    ]
+    command += [f"--config={Path(given['params_file']).expanduser()}"]
     command += ["--loop"] if given["loop"].lower() == "true" else []
     command += [*shlex.split(given["play_args"]), "--", str(Path(given["input"]).expanduser())]
     return [ExecuteProcess(cmd=command, name="pst_player", output="screen", on_exit=Shutdown())]

@@ -8,7 +8,8 @@ from launch_ros.actions import Node
 from launch import LaunchContext, LaunchDescription
 from pst_tracker_ros.ros.environment import large_image_environment
 
-TOPICS = ("image", "detections", "targets", "tracks", "kinematics", "debug_image")
+TOPICS = ("image", "detections", "targets", "camera_info", "odometry")
+TOPICS += ("tracks", "kinematics", "objects", "markers", "debug_image")
 DEFAULTS = Path(__file__).parents[1] / "config" / "tracker.yaml"
 BOOLEANS = {"": None, "true": True, "false": False}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .config import Config
 from .errors import ConfigError, InputError, TrackerError, WeightsError
-from .objects import Detection, Problem, Track
+from .objects import Body, Detection, Problem, Track, Vehicle
 
 if TYPE_CHECKING:
     from .geometry.camera import Camera
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Body",
     "Camera",
     "Config",
     "ConfigError",
@@ -22,6 +23,7 @@ __all__ = [
     "Track",
     "Tracker",
     "TrackerError",
+    "Vehicle",
     "WeightsError",
 ]
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Any
 
+from .class_sizes import class_sizes
 from .errors import ConfigError
+from .limits import LOWEST_CAMERA
 from .settings import Setting, setting
 
 BACKBONES = ("mobilenetv3", "resnet18")
@@ -19,7 +21,7 @@ REMOVED = {
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """Times are in seconds. A wrong value raises a ConfigError that names the setting."""
+    """In seconds, metres and radians. A wrong value raises a ConfigError that names the setting."""
 
     # The method
     method: str = setting("pst", "The appearance model and its recipe.", choices=("pst", "pst-paper", "dlr"))
@@ -66,6 +68,32 @@ class Config:
         2.0, "After this long with no frame, every track is withdrawn.", 0.01, 3600, live=True
     )
 
+    # Metres
+    camera_x: float = setting(
+        0.0, "The camera's place ahead of the vehicle's origin, if TF has none.", -50, 50
+    )
+    camera_y: float = setting(0.0, "The same to the left.", -50, 50)
+    camera_z: float = setting(0.0, "The same above the road. 0: these six are not used.", 0, 50)
+    camera_roll: float = setting(0.0, "The camera's roll, with its right side down.", -3.15, 3.15)
+    camera_pitch: float = setting(0.0, "Its pitch, downwards.", -1.6, 1.6)
+    camera_yaw: float = setting(0.0, "Its yaw, to the left.", -3.15, 3.15)
+    rectification: str = setting(
+        "auto",
+        "Whether K and D (raw) or P (rectified) apply. auto: rectified if the image's topic says rect.",
+        choices=("auto", "raw", "rectified"),
+    )
+    base_frame: str = setting("base_link", "The vehicle's frame in TF. Its origin must be on the road.")
+    odometry_timeout: float = setting(
+        0.5, "Odometry further than this from a frame's stamp is not used.", 0.001, 60, live=True
+    )
+    vehicle_front: float = setting(0.0, "The x of our front bumper. 0: at the camera.", -50, 50, live=True)
+    vehicle_length: float = setting(4.5, "Our length, back from there.", 0.05, 60, live=True)
+    vehicle_width: float = setting(1.8, "Our width.", 0.05, 20, live=True)
+    vehicle_height: float = setting(2.0, "Our height. What hangs higher is not hit.", 0.5, 20, live=True)
+    class_sizes: tuple[str, ...] = setting(
+        (), "Entries such as 'car 4.2 1.75 1.55', beside those for COCO's and KITTI's names.", live=True
+    )
+
     # Load
     lessons_per_frame: int = setting(2, "The most models learned on one frame.", 1, 1000, live=True)
     max_models: int = setting(
@@ -98,6 +126,13 @@ class Config:
             )
         if self.device == "cuda" and self.backbone not in BACKBONES:
             raise ConfigError("setting 'device' must be 'cpu' for an ONNX trunk of your own, not 'cuda'")
+        class_sizes(self.class_sizes)
+        mount = self.camera_x, self.camera_y, self.camera_roll, self.camera_pitch, self.camera_yaw
+        if self.camera_z < LOWEST_CAMERA and (self.camera_z or any(mount)):
+            raise ConfigError(
+                "setting 'camera_z' must be the camera's height above the road in metres, since its place "
+                f"is given, not {self.camera_z}"
+            )
         if bool(self.detector_width) != bool(self.detector_height):
             raise ConfigError(
                 "settings 'detector_width' and 'detector_height' must both be set or both be 0, "

@@ -4,3 +4,4 @@ MAX_PIXELS = 40_000_000
 MAX_IMAGE_SIDE = 32_000  # OpenCV's warps index pixels with 16 bits
 MAX_DETECTIONS = 1000  # in one message
 MAX_TRACKS = 2000  # live and lost together
+LOWEST_CAMERA = 0.05  # metres above the road

@@ -32,12 +32,12 @@ check_prerequisites() {
   [[ $venv != *[[:space:]]* ]] || missing "a clone whose path has no spaces, which ROS's generators split at"
 }
 
-generate_vision_msgs() (
+generate_messages() (
   export PATH=$venv/bin:$PATH AMENT_PREFIX_PATH=$venv CMAKE_PREFIX_PATH=$venv
-  source=$venv/vision_msgs.build
+  source=$venv/$1.build
   rm -rf "$source"
-  cp -r scripts/vision_msgs "$source"
-  # Under its own name in the clone, rosdep would take it for the real vision_msgs.
+  cp -r "scripts/$1" "$source"
+  # Under its own name in the clone, rosdep would take it for the real package.
   mv "$source/package.xml.in" "$source/package.xml"
   # The wheels list include folders that only their builder had, and CMake rejects a missing one.
   sed -i -E 's#"/opt/python/[^"]+"#""#' "$venv"/share/*/cmake/*rosidl_generator_pyExport.cmake
@@ -76,7 +76,8 @@ if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
     install --editable '.[dev]'
   else
     install --editable '.[dev]' --requirement scripts/ros-wheels.txt
-    generate_vision_msgs
+    generate_messages vision_msgs
+    generate_messages tf2_msgs
     # The same OpenCV with its contrib modules, which hold the trackers that `evaluate` compares with.
     opencv=$("$venv/bin/pip" freeze | sed -n 's/^opencv-python-headless==//p')
     "$venv/bin/pip" uninstall --quiet --yes opencv-python-headless opencv-contrib-python-headless 2>/dev/null

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from recording_samples import CAR, HIDDEN
 
-from pst_tracker_ros.drawing import caption, draw_tracks
+from pst_tracker_ros.drawing import draw_tracks
+from pst_tracker_ros.drawing.style import caption
 
 
 @pytest.mark.parametrize("shape", [(80, 120), (80, 120, 3)])

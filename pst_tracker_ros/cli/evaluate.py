@@ -67,6 +67,8 @@ def evaluate(
     detector_delay: options.DetectorDelay = 0.0,
     image_topic: options.ImageTopic = None,
     detection_topic: options.DetectionTopic = None,
+    odometry_topic: options.OdometryTopic = None,
+    camera: options.CameraFile = None,
     fps: options.FrameRate = None,
     config: options.ConfigFile = None,
     overrides: options.Overrides = None,
@@ -103,7 +105,7 @@ def evaluate(
         ),
     ] = None,
 ) -> None:
-    """Score the tracker against labels: overlap, HOTA, time to collision and speed."""
+    """Score the tracker against labels: overlap, HOTA, time to collision, metres, warnings and speed."""
     from .. import evaluation
     from ..evaluation.lineup import line_up
     from ..evaluation.tables import print_tables
@@ -127,13 +129,19 @@ def evaluate(
         image_topic=image_topic,
         detection_topic=detection_topic,
         truth_topic=truth_topic,
+        odometry_topic=odometry_topic,
+        camera=camera,
         rate=fps,
         pictures=html is not None,
     )
     if json_file and html and json_file.resolve() == html.resolve():
         raise InputError(f"--json and --html both name {html}")
     outputs = [path for path in (json_file, html) if path]
-    given = [*inputs, *map(Path, compare or ()), *filter(None, (config, labels, detections, distances))]
+    given = [
+        *inputs,
+        *map(Path, compare or ()),
+        *filter(None, (config, labels, detections, distances, camera)),
+    ]
     for output in outputs:
         check_output(output, overwrite=overwrite, inputs=given)
     if html:

@@ -84,6 +84,21 @@ DetectionTopic = Annotated[
         "--detection-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
     ),
 ]
+OdometryTopic = Annotated[
+    str | None,
+    typer.Option(
+        "--odometry-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
+    ),
+]
+CameraFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--camera",
+        metavar="FILE",
+        help="ROS's calibration YAML, instead of the recording's own.",
+        rich_help_panel=_SOURCE,
+    ),
+]
 FrameRate = Annotated[
     float | None,
     typer.Option(

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from ..config import Config
 from ..errors import InputError
 from . import options
 
@@ -26,28 +25,33 @@ def play(
     detector_delay: options.DetectorDelay = 0.0,
     image_topic: options.ImageTopic = None,
     detection_topic: options.DetectionTopic = None,
+    odometry_topic: options.OdometryTopic = None,
+    camera: options.CameraFile = None,
     fps: options.FrameRate = None,
+    config: options.ConfigFile = None,
+    overrides: options.Overrides = None,
     namespace: Annotated[str, typer.Option(help="The tracker's namespace.", rich_help_panel=_ROS)] = "/",
     remap: Annotated[
         list[str] | None,
-        typer.Option(metavar="FROM:=TO", help="Rename image, detections or targets.", rich_help_panel=_ROS),
+        typer.Option(metavar="FROM:=TO", help="Rename a topic, such as image.", rich_help_panel=_ROS),
     ] = None,
     transport: Annotated[str, typer.Option(help="raw or compressed.", rich_help_panel=_ROS)] = "raw",
     clock: Annotated[bool, typer.Option(help="Publish /clock.", rich_help_panel=_ROS)] = True,
     wait: Annotated[bool, typer.Option(help="Start when someone subscribes.", rich_help_panel=_ROS)] = True,
 ) -> None:
-    """Publish a recording to a live node, on image, detections, targets and /clock."""
+    """Publish a recording to a live node, with its boxes, calibration and odometry, and /clock."""
     from ..ros.session import require_ros, ros_session
 
     require_ros()
 
+    from ..recordings.parameters import load_config
     from ..recordings.recording import open_recording
     from ..recordings.replay import schedule
     from ..ros.environment import large_image_environment
     from ..ros.main import reuse_large_allocations
     from ..ros.player import Player, player_node
 
-    config = Config(transport=transport)
+    settings = load_config(config, overrides or ()).updated({"transport": transport})
     recording = open_recording(
         source,
         image_topic=image_topic,
@@ -56,6 +60,9 @@ def play(
         min_score=min_score,
         boxes=options.parse_boxes(box),
         rate=fps,
+        camera=camera,
+        odometry_topic=odometry_topic,
+        config=settings,
     )
     os.environ.update(large_image_environment())
     reuse_large_allocations()
@@ -64,7 +71,7 @@ def play(
     # Launch stops it with SIGINT, which is inherited as ignored where a script ran launch with `&`.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ros_session(player_node, arguments) as (node, executor):
-        player = Player(node, executor, config.transport, clock=clock)
+        player = Player(node, executor, settings.transport, clock=clock, config=settings)
         if wait:
             typer.echo(f"Waiting for a subscriber to {player.images.topic_name}", err=True)
             player.wait_for_listener()

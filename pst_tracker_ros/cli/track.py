@@ -56,6 +56,8 @@ def track(
     detector_delay: options.DetectorDelay = 0.0,
     image_topic: options.ImageTopic = None,
     detection_topic: options.DetectionTopic = None,
+    odometry_topic: options.OdometryTopic = None,
+    camera: options.CameraFile = None,
     fps: options.FrameRate = None,
     config: options.ConfigFile = None,
     overrides: options.Overrides = None,
@@ -74,6 +76,8 @@ def track(
         "min_score": min_score,
         "image_topic": image_topic,
         "detection_topic": detection_topic,
+        "odometry_topic": odometry_topic,
+        "camera": camera,
         "rate": fps,
     }
     paths = []

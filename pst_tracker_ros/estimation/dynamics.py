@@ -13,6 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.boxes import Array
+from ..geometry.camera import Camera
+from ..motion.camera import apparent_motion
+from ..motion.rotation import NO_TURN, Turn
 from . import noise
 from .kalman import Gaussian, diagonals, identities, propagated
 from .state import (
@@ -49,8 +52,11 @@ class Interval(NamedTuple):
     """The standard deviation of the later frame's stamp."""
     camera: Array
     """The shift of the whole picture, in pixels."""
-    size: Array = np.ones(2)
-    """Of the picture. It matters only if that shifts."""
+    size: Array
+    """Of the picture."""
+    calibration: Camera | None = None
+    turn: Turn = NO_TURN
+    """Measured only with a calibration."""
 
 
 def predicted(state: Gaussian, interval: Interval) -> Gaussian:
@@ -78,12 +84,21 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     jacobian[:, STRETCH.start, WIDENING] = exposed
     diagonals(jacobian[:, SHIFT, VELOCITY])[:] = travel
     diagonals(jacobian[:, SHIFT, MANOEUVRE])[:] = manoeuvring[:, None]
-    jacobian[:, SHIFT, PANNING] = -interval.camera
-    # What a turn takes away from the axis grows, and twice as fast along the turn as across it.
-    outwards = (old[:, CENTRE] - interval.size / 2) * interval.camera / interval.size[..., :1] ** 2
-    jacobian[:, STRETCH, PERSPECTIVE] = outwards + outwards.sum(1, keepdims=True)
+    apparent = np.zeros((len(old), 4))
+    if interval.calibration:
+        moves = travel * old[:, VELOCITY] + manoeuvring[:, None] * old[:, MANOEUVRE]
+        moves -= old[:, PANNING, None] * interval.camera
+        apparent = apparent_motion(
+            interval.calibration, interval.turn.angles, old[:, CENTRE], old[:, SIDES], moves
+        )
+    else:
+        apparent[:, :2] = interval.camera
+        # What a turn takes away from the axis grows, and twice as fast along the turn as across it.
+        outwards = (old[:, CENTRE] - interval.size / 2) * interval.camera / interval.size[..., :1] ** 2
+        jacobian[:, STRETCH, PERSPECTIVE] = outwards + outwards.sum(1, keepdims=True)
+    jacobian[:, SHIFT, PANNING] = -apparent[:, :2]
     mean = (jacobian @ old[..., None])[..., 0]
-    mean[:, SHIFT] += interval.camera
+    mean[:, STEP] += apparent
     mean[:, STRETCH] += np.log(nearer)[:, None]
     own[:, INVERSE_TTC] *= nearer
     jacobian[:, STRETCH, INVERSE_TTC] = travel
@@ -92,6 +107,7 @@ def predicted(state: Gaussian, interval: Interval) -> Gaussian:
     jacobian[:, STRETCH, STAMP_ERROR] = old[:, INVERSE_TTC, None]
 
     factors, jitter = _motion_noise(old, interval, lasting), np.asarray(interval.jitter, float)[..., None]
+    diagonals(factors)[:, SHIFT] = noise.CAMERA_SHIFT * np.abs(apparent[:, :2])
     factors[:, STEP, STAMP_ERROR] = -jitter * jacobian[:, STEP, STAMP_ERROR]
     covariance = propagated(state.covariance, jacobian, factors)
     # An unknown rate over an unknown time, which the Jacobian cannot see while the rate's mean is 0.
@@ -122,7 +138,6 @@ def _motion_noise(mean: Array, interval: Interval, lasting: Array) -> Array:
     own[:, WIDENING] = (widening + noise.WIDENING_TAIL * magnitude[:, WIDENING]) * renewed[..., WIDENING]
     own[:, PANNING] = noise.PANNING * renewed[..., PANNING]
     own[:, STAMP_ERROR] = interval.jitter
-    own[:, SHIFT] = noise.CAMERA_SHIFT * np.abs(interval.camera)
     own[:, STRETCH.start] = (noise.TURNING + noise.TURNING_PER_PASSING * passing) * root
     # A rate that changes during the interval acts for half of it.
     halved = own * (seconds[..., None] / 2)

@@ -22,12 +22,12 @@ class CollisionErrors:
 
     def __post_init__(self) -> None:
         steps = np.diff(list(self.stamps.values()))
-        self._interval = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+        self.interval = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
 
     def add(self, distances: Mapping[int, float], estimates: Mapping[int, float]) -> None:
         """One target's true distances and estimated inverse times to collision, by frame."""
         truth = self.true_rates(distances)
-        steady_frames = round(_STEADY_FOR / self._interval)
+        steady_frames = round(_STEADY_FOR / self.interval)
         at_rest = []
         for frame, estimate in estimates.items():
             if frame not in truth or math.isnan(estimate):
@@ -41,7 +41,7 @@ class CollisionErrors:
 
     def true_rates(self, distances: Mapping[int, float]) -> dict[int, float]:
         """One over the true time to collision, by frame."""
-        reach = max(round(_HALF_WINDOW / self._interval), 1)
+        reach = max(round(_HALF_WINDOW / self.interval), 1)
         rates = {}
         for before in distances.keys() & self.stamps.keys():
             after = before + 2 * reach

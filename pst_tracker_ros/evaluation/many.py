@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -43,6 +44,14 @@ class Output:
     detections: dict[int, list[Box]] = field(default_factory=dict)
     stale: set[int] = field(default_factory=set)
     """Frames that came out of order, and so have no answer to score."""
+    cameras: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """The camera's x and y, where the tracker knew them."""
+    motions: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """The speed and the yaw rate, likewise."""
+
+    @cached_property
+    def period(self) -> float:
+        return CollisionErrors(self.stamps).interval
 
     def scored_frames(self, labels: Labels) -> list[int]:
         return sorted(set(labels.labelled or range(1 + max(self.tracks))) - self.stale)
@@ -64,6 +73,10 @@ def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> O
         size = frame.image.shape[1], frame.image.shape[0]
         boxes = clip(boxes_of(tracks), size).tolist()
         output.stamps[frame.index], output.sizes[frame.index] = frame.stamp, size
+        if (vehicle := getattr(tracker, "vehicle", None)) and (camera := getattr(tracker, "camera", None)):
+            output.cameras[frame.index] = camera.position[:2]
+            if vehicle.speed is not None:
+                output.motions[frame.index] = vehicle.speed, vehicle.yaw_rate
         output.tracks[frame.index] = [
             replace(track, box=tuple(box))
             for track, box in zip(tracks, boxes, strict=True)

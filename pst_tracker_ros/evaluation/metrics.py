@@ -1,14 +1,15 @@
 """The figures that an evaluation gives, and how they are pooled over recordings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..geometry.boxes import Array
 from .hota import combine
-from .scores import OVERLAPS, Score
+from .scores import OVERLAPS, Samples, Score
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,45 @@ METRICS = {
         1,
         two_sided=True,
     ),
+    "distance_error": Metric(
+        "distance error", "Median relative error of the distance, from 3 to 50 m.", 3, False
+    ),
+    "distance_error_p90": Metric("distance p90", "The 90th percentile of that error.", 3, False),
+    "distance_within_2std": Metric(
+        "distance 2std",
+        "The share of distances within two of their standard deviations.",
+        3,
+        True,
+        1,
+        two_sided=True,
+    ),
+    "across_error": Metric(
+        "across error", "Median error of the place across our heading, in metres.", 2, False
+    ),
+    "parked_speed_error": Metric("parked m/s", "Median error of a standing target's velocity.", 2, False),
+    "moving_speed_error": Metric("moving m/s", "The same for a target that moves over the ground.", 2, False),
+    "false_warnings": Metric(
+        "false warnings", "Times that a time to impact fell under 2.5 s with no threat within 4 s.", 0, False
+    ),
+    "missed_warnings": Metric(
+        "missed warnings", "Of the frames of threats within 2.25 s, the share with no warning.", 3, False, 1
+    ),
     "ms": Metric(
         "ms", "Mean time in the tracker for a frame; with one target, for a frame and target.", 2, False
     ),
     "ms_p95": Metric("ms p95", "The 95th percentile of that time.", 2, False),
     "cpu_ms": Metric("CPU ms", "Like ms, but processor time, of all threads together.", 2, False),
+}
+
+_FROM_SAMPLES: dict[str, tuple[str, Callable[[Array], Any]]] = {
+    **{
+        f"{name}_error": (f"{name}_error", np.median)
+        for name in ("distance", "across", "parked_speed", "moving_speed")
+    },
+    "distance_error_p90": ("distance_error", lambda errors: np.percentile(errors, 90)),
+    "distance_within_2std": ("distance_deviations", lambda deviations: np.mean(deviations <= 2)),
+    "false_warnings": ("false_warnings", np.sum),
+    "missed_warnings": ("missed_warnings", np.mean),
 }
 
 
@@ -92,8 +127,22 @@ def figures(scores: Sequence[Score]) -> dict[str, float]:
         found["ttc_error"], found["ttc_error_p90"] = np.percentile(errors, [50, 90]).tolist()
     if at_rest := [rate for score in scores for rate in score["ttc_at_rest"]]:
         found["ttc_at_rest"] = max(at_rest)
-    found |= _one_target(scores) | _many_targets(scores) | _reliability(scores)
+    found |= (
+        _one_target(scores)
+        | _many_targets(scores)
+        | _reliability(scores)
+        | pooled([score["samples"] for score in scores])
+    )
     return {name: found[name] for name in METRICS if name in found}
+
+
+def pooled(parts: Sequence[Samples]) -> dict[str, float]:
+    """The figures in metres and of warnings."""
+    found = {}
+    for name, (source, reduce) in _FROM_SAMPLES.items():
+        if cases := [case for part in parts for case in part.get(source, ())]:
+            found[name] = float(reduce(np.array(cases)))
+    return found
 
 
 def curves(scores: Sequence[Score]) -> dict[str, list[float]]:

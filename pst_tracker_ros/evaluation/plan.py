@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..config import Config
 from ..errors import InputError
 from ..objects import Box
 from ..recordings.recording import Recording, check_min_score
@@ -32,6 +33,9 @@ class Plan:
     image_topic: str | None = None
     detection_topic: str | None = None
     truth_topic: str | None = None
+    odometry_topic: str | None = None
+    camera: Path | None = None
+    """A calibration file, instead of each recording's own."""
     rate: float | None = None
     pictures: bool = False
     """Keep the worst moments for a report, which takes a second pass over the frames."""
@@ -58,7 +62,7 @@ class Plan:
         names = (name.strip().lower() for text in texts for name in text.split(","))
         return tuple(dict.fromkeys(filter(None, names)))
 
-    def open(self, path: Path) -> Recording:
+    def open(self, path: Path, config: Config | None = None) -> Recording:
         return Recording(
             path,
             image_topic=self.image_topic,
@@ -67,6 +71,9 @@ class Plan:
             detections=self.detections,
             min_score=self.min_score,
             rate=self.rate,
+            camera=self.camera,
+            odometry_topic=self.odometry_topic,
+            config=config,
         )
 
     def protocol_for(self, recording: Recording) -> str:

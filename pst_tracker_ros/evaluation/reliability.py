@@ -22,7 +22,7 @@ _TOO_NEAR = 3.0  # metres; here a label's error swamps the true time to collisio
 _SCORE_BINS = 5
 
 
-class _Frame(NamedTuple):
+class LabelledFrame(NamedTuple):
     number: int
     objects: list[Label]
     tracks: list[Track]
@@ -35,7 +35,7 @@ class _Frame(NamedTuple):
 
 
 def measure_reliability(labels: Labels, output: Output) -> Reliability:
-    frames, kitti = list(_frames(labels, output)), labels.format == "kitti"
+    frames, kitti = list(labelled_frames(labels, output)), labels.format == "kitti"
     return Reliability(
         unreported=_counted(list(_unreported(frames, output, kitti))),
         score_bins=_score_bins(frames, KITTI_MIN_HEIGHT if kitti else 0),
@@ -43,7 +43,7 @@ def measure_reliability(labels: Labels, output: Output) -> Reliability:
     )
 
 
-def _frames(labels: Labels, output: Output) -> Iterator[_Frame]:
+def labelled_frames(labels: Labels, output: Output) -> Iterator[LabelledFrame]:
     def is_object(row: Label) -> bool:
         return row.score != 0 if labels.format == "mot" else row.label.lower() != "dontcare"
 
@@ -62,10 +62,10 @@ def _frames(labels: Labels, output: Output) -> Iterator[_Frame]:
         pairs = dict(match(boxes_of(objects), boxes_of(tracks), _ON_A_LABEL))
         # A cyclist has one label, but a detector rightly finds a rider and a bicycle.
         unlabelled = [row for row in by_frame[index] if not is_object(row) or row.label.lower() == "cyclist"]
-        yield _Frame(index, objects, tracks, pairs, list(map(is_in_view, objects)), unlabelled)
+        yield LabelledFrame(index, objects, tracks, pairs, list(map(is_in_view, objects)), unlabelled)
 
 
-def _unreported(frames: Sequence[_Frame], output: Output, kitti: bool) -> Iterator[bool]:
+def _unreported(frames: Sequence[LabelledFrame], output: Output, kitti: bool) -> Iterator[bool]:
     """An object counts from its first detection on, since no tracker can know of it before."""
     detected: set[int] = set()
     for frame in frames:
@@ -78,7 +78,7 @@ def _unreported(frames: Sequence[_Frame], output: Output, kitti: bool) -> Iterat
                 yield place not in frame.pairs
 
 
-def _score_bins(frames: Sequence[_Frame], min_height: float) -> list[list[float]]:
+def _score_bins(frames: Sequence[LabelledFrame], min_height: float) -> list[list[float]]:
     bins = np.zeros((_SCORE_BINS, 3))
     for frame in frames:
         boxes, on_labels = boxes_of(frame.tracks), set(frame.pairs.values())
@@ -91,7 +91,7 @@ def _score_bins(frames: Sequence[_Frame], min_height: float) -> list[list[float]
     return bins.tolist()
 
 
-def _within_two_deviations(frames: Sequence[_Frame], labels: Labels, output: Output) -> Iterator[bool]:
+def _within_two_deviations(frames: Sequence[LabelledFrame], labels: Labels, output: Output) -> Iterator[bool]:
     true_rates = CollisionErrors(output.stamps).true_rates
     truth = {
         identity: true_rates({frame: metres for frame, metres in distances.items() if metres > _TOO_NEAR})

@@ -85,11 +85,14 @@ def _settled(plan: Plan, trackers: Mapping[str, TrackerUnderTest]) -> Plan:
         if plan.protocol == "many" or plan.detections or plan.detection_topic:
             raise InputError(f"{peers[0]} follows one target from its first box, and cannot use detections")
         plan = replace(plan, protocol="single")
-    detections, labels, distances = (
-        Path(path).absolute() if path else None for path in (plan.detections, plan.labels, plan.distances)
+    detections, labels, distances, camera = (
+        Path(path).absolute() if path else None
+        for path in (plan.detections, plan.labels, plan.distances, plan.camera)
     )
     rates = tuple(dict.fromkeys(plan.detect_every))
-    return replace(plan, detections=detections, labels=labels, distances=distances, detect_every=rates)
+    return replace(
+        plan, detections=detections, labels=labels, distances=distances, camera=camera, detect_every=rates
+    )
 
 
 def _find(inputs: Iterable[Path | str]) -> tuple[dict[str, Path], dict[tuple[str, str], list[str]]]:

@@ -10,6 +10,9 @@ from ..geometry.boxes import Array
 OVERLAPS = np.linspace(0, 1, 21)
 PIXELS = np.arange(51)
 
+Samples = dict[str, list[float]]
+"""The single cases of the figures in metres and of warnings, by name."""
+
 
 class TargetScore(TypedDict):
     id: int
@@ -54,6 +57,7 @@ class Score(TypedDict):
     reliability: Reliability | None
     ttc_errors: list[float]
     ttc_at_rest: list[float]
+    samples: Samples
     timeline: list[tuple[float, float]]
     """Stamp and error."""
     moments: list[Moment]

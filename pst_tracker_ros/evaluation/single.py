@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ..geometry.boxes import Array, centre, clip, overlap
 from ..objects import Box, Detection, Problem
 from ..recordings.events import Frame, Problems
 from ..recordings.recording import Recording
-from ..recordings.replay import stale_frames
+from ..recordings.replay import stale_frames, tell_of_vehicle
+from .alarms import is_warning
 from .collision import SETTLING
 from .scores import OVERLAPS, PIXELS, Comparison, TargetScore
 from .targets import Target
@@ -26,15 +28,18 @@ class Pursuit:
         self.boxes: dict[int, Array] = {}
         self.reported: set[int] = set()
         self.inverse_ttc: dict[int, float] = {}
+        self.warned: dict[int, bool] = {}
         self.ghost: bool | None = None
         self._first_stamp, self._clipped = first_stamp, clipped
         self._box: Box | Array = target.first_box
         self._no_warning = 0.0
 
-    def step(self, tracker: Follower, frame: Frame, image: Array | None) -> None:
+    def step(self, tracker: Follower, frame: Frame, image: Array | None, problems: Problems) -> None:
         # The subtraction's rounding error would decide on which frame a timeout falls.
         age = round(frame.stamp - self._first_stamp, 9) if self._first_stamp else frame.stamp
         target = self.target
+        motions = tuple(one._replace(stamp=one.stamp - self._first_stamp) for one in frame.odometry)
+        tell_of_vehicle(tracker, replace(frame, odometry=motions), problems)
         first, stale = frame.index == target.first, stale_frames(tracker)
         tracks = (
             []
@@ -53,6 +58,8 @@ class Pursuit:
             self.boxes[frame.index] = np.array(self._box, float)
         if target.distances and round(age, 6) >= SETTLING:
             self.inverse_ttc[frame.index] = tracks[0].inverse_ttc if tracks else self._no_warning
+            if not math.isnan(self._no_warning):
+                self.warned[frame.index] = any(map(is_warning, tracks))
         if frame.index == target.gone:
             self.ghost = bool(tracks)
 
@@ -96,7 +103,7 @@ def follow_each(
             pursuits.append(Pursuit(target, frame.stamp, clipped=clipped))
             live[pursuits[-1]] = start()
         for pursuit, tracker in list(live.items()):
-            pursuit.step(tracker, frame, image)
+            pursuit.step(tracker, frame, image, recording.problems)
             if pursuit.target.last is not None and frame.index >= pursuit.target.last:
                 del live[pursuit]
     if missing := [frame for frame in starting if frame <= max(stamps, default=frame)]:

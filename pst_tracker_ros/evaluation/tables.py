@@ -11,7 +11,15 @@ from rich.text import Text
 from .metrics import METRICS
 from .results import Evaluation, Row
 
-_ONLY_IN_FILES = ("frames", "success", "ttc_at_rest", "ms_p95")
+_ONLY_IN_FILES = (
+    "frames",
+    "success",
+    "ttc_at_rest",
+    "ms_p95",
+    "distance_error_p90",
+    "distance_within_2std",
+    "across_error",
+)
 _UNBOUNDED = 10_000
 
 

@@ -1,7 +1,7 @@
 """What can be evaluated, and the stopwatch round it."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from ..config import Config
@@ -54,9 +54,9 @@ class Timed:
     def __init__(self, tracker: Any, stopwatch: Stopwatch) -> None:
         self._tracker, self._stopwatch = tracker, stopwatch
 
-    @property
-    def counts(self) -> Mapping[str, int]:
-        return getattr(self._tracker, "counts", {})
+    def __getattr__(self, name: str) -> Any:
+        """What a tracker may or may not have, such as `counts` and `set_camera`."""
+        return getattr(self._tracker, name)
 
     def update(
         self, image: Array, stamp: float, detections: Sequence[Detection] | None = None

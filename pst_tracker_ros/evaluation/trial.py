@@ -1,7 +1,7 @@
 """One tracker on one recording: the piece of work that is sent to a process or a cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..config import Config
@@ -11,13 +11,15 @@ from ..recordings.recording import Recording
 from ..recordings.replay import schedule
 from ..threads import limit_threads
 from . import many, single
+from .alarms import lead_warnings, measure_warnings
 from .classes import ClassChoice
 from .collision import CollisionErrors
 from .hota import Results, score_tracks
+from .metres import measure_metres
 from .moments import timeline, worst_moments
 from .plan import Plan
 from .reliability import measure_reliability
-from .scores import Comparison, Reliability, Score, TargetScore
+from .scores import Comparison, Reliability, Samples, Score, TargetScore
 from .targets import Target, find_targets
 from .trackers import Stopwatch, Timed, TrackerUnderTest, start
 from .truth import read_distances, read_truth
@@ -38,6 +40,7 @@ class _Outcome:
     targets: Sequence[TargetScore] = ()
     trackeval: Results | None = None
     reliability: Reliability | None = None
+    samples: Samples = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Trial:
 
     def __call__(self) -> Score:
         config = self.tracker if isinstance(self.tracker, Config) else Config(threads=1)
-        recording, stopwatch = self.plan.open(self.path), Stopwatch(config.threads)
+        recording, stopwatch = self.plan.open(self.path, config), Stopwatch(config.threads)
         problems = Problems(recording.name)
         with limit_threads(config.threads):
             if self.detect_every:
@@ -69,6 +72,7 @@ class Trial:
             reliability=outcome.reliability,
             ttc_errors=outcome.collisions.relative,
             ttc_at_rest=outcome.collisions.at_rest,
+            samples=outcome.samples,
             timeline=timeline(outcome.comparisons) if pictured else [],
             moments=moments,
             notes=[*recording.warnings, *problems.messages],
@@ -103,9 +107,11 @@ class Trial:
         for pursuit in pursuits:
             collisions.add(pursuit.target.distances, pursuit.inverse_ttc)
         scores = [pursuit.score() for pursuit in pursuits if pursuit.boxes]
-        return _Outcome(
-            f"{source}, one target at a time", single.compare(pursuits, stamps), collisions, scores
-        )
+        samples = {}
+        if plan.distances and pursuits:
+            samples = lead_warnings(collisions.true_rates(targets[0].distances), pursuits[0].warned)
+        comparisons = single.compare(pursuits, stamps)
+        return _Outcome(f"{source}, one target at a time", comparisons, collisions, scores, samples=samples)
 
     def _many(
         self, recording: Recording, stopwatch: Stopwatch, problems: Problems, detect_every: int
@@ -121,6 +127,7 @@ class Trial:
         if isinstance(self.tracker, Config) and self.tracker.detector_width:
             output.detections.clear()  # they are not in the labels' pixels
             problems.once("detector_pixels", "unreported is not measured while detector_width is set")
+        width = (self.tracker if isinstance(self.tracker, Config) else Config()).vehicle_width
         results, comparisons = score_tracks(labels, output, classes.scored)
         if not any(len(comparison.truth) for comparison in comparisons):
             scored = " or ".join(classes.scored) or "target"
@@ -131,4 +138,5 @@ class Trial:
             many.collision_errors(labels.rows, output),
             trackeval=results,
             reliability=measure_reliability(labels, output),
+            samples=measure_metres(labels, output) | measure_warnings(labels, output, width),
         )

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..errors import InputError
-from ..limits import MAX_IMAGE_SIDE
+from ..limits import LOWEST_CAMERA, MAX_IMAGE_SIDE
 from .boxes import Array
 from .lens import COEFFICIENTS, Lens
 
 OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 """From an optical frame, with x right, y down and z ahead, to the axes of the camera's body."""
-LOWEST, FURTHEST = 0.05, 100.0  # metres above the road, and from the vehicle's origin
+FURTHEST = 100.0  # metres from the vehicle's origin
 LEAST_FOCAL = 0.05  # of the image's width; a lens that saw all round would have 0.16
 
 
@@ -103,7 +103,7 @@ def _numbers(name: str, given: Any, count: int | None = None) -> tuple[float, ..
 
 def _position(given: Any) -> tuple[float, ...]:
     position = _numbers("position", given, 3)
-    if position[2] < LOWEST or math.hypot(*position) > FURTHEST:
+    if position[2] < LOWEST_CAMERA or math.hypot(*position) > FURTHEST:
         shown = ", ".join(f"{value:g}" for value in position)
         raise InputError(f"the camera's position must be in metres, with z above the road, not ({shown})")
     return position

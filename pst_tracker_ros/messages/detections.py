@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..limits import MAX_DETECTIONS
 from ..objects import Box, Detection, Track
-from .common import Make, stamp_nanoseconds
+from .common import Make, pose_message, stamp_nanoseconds
 
 
 def detections_stamp(msg: Any) -> Any | None:
@@ -54,13 +55,14 @@ def detections_message(make: Make, header: Any, detections: Sequence[Detection])
     return _detection_array(make, header, detections, [""] * len(detections))
 
 
+def result_message(make: Make, item: Track | Detection, pose: Any, covariance: Array) -> Any:
+    guess = make("vision_msgs/msg/ObjectHypothesis", class_id=item.label, score=float(item.score))
+    placed = make("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=covariance)
+    return make("vision_msgs/msg/ObjectHypothesisWithPose", hypothesis=guess, pose=placed)
+
+
 def _detection_array(make: Make, header: Any, found: Sequence[Track | Detection], ids: list[str]) -> Any:
-    origin = make(
-        "geometry_msgs/msg/Pose",
-        position=make("geometry_msgs/msg/Point", x=0.0, y=0.0, z=0.0),
-        orientation=make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
-    )
-    no_pose = make("geometry_msgs/msg/PoseWithCovariance", pose=origin, covariance=np.zeros(36))
+    no_pose = pose_message(make, (0, 0, 0), (0, 0, 0, 1)), np.zeros(36)
     detections = []
     for item, identity in zip(found, ids, strict=True):
         # Anything but a Python float in a float64 field is corrupted by some builds of rclpy.
@@ -68,8 +70,7 @@ def _detection_array(make: Make, header: Any, found: Sequence[Track | Detection]
         position = make("vision_msgs/msg/Point2D", x=left + width / 2, y=top + height / 2)
         centre = make("vision_msgs/msg/Pose2D", position=position, theta=0.0)
         bbox = make("vision_msgs/msg/BoundingBox2D", center=centre, size_x=width, size_y=height)
-        guess = make("vision_msgs/msg/ObjectHypothesis", class_id=item.label, score=float(item.score))
-        result = make("vision_msgs/msg/ObjectHypothesisWithPose", hypothesis=guess, pose=no_pose)
+        result = result_message(make, item, *no_pose)
         detections.append(
             make("vision_msgs/msg/Detection2D", header=header, results=[result], bbox=bbox, id=identity)
         )

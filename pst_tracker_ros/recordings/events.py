@@ -5,11 +5,21 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..geometry.boxes import Array
+from ..geometry.camera import Camera
 from ..objects import Detection, Problem
 
 _SHOWN_OF_A_KIND = 5
+
+
+class Motion(NamedTuple):
+    """One sample of odometry."""
+
+    stamp: float
+    speed: float
+    yaw_rate: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,9 @@ class Frame:
     frame_id: str = "camera"
     logged_ns: int | None = None
     """When a bag's recorder received it."""
+    camera: Camera | None = None
+    odometry: tuple[Motion, ...] = ()
+    """What has come since the frame before."""
 
     @cached_property
     def image(self) -> Array:

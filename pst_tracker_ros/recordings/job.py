@@ -51,17 +51,19 @@ class TrackJob:
     """The kind of rows to write to standard output, if any."""
 
     def __call__(self, progress: Progress = lambda done, total: None) -> Summary:
-        recording = Recording(self.path, **self.source)
+        recording = Recording(self.path, **self.source, config=self.config)
         if not recording.has_boxes:
             raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")
+        problems = Problems(recording.name)
+        tracker = Tracker(self.config, on_problem=problems)
         with ExitStack() as drafts, ExitStack() as writers, limit_threads(self.config.threads):
             # Every writer closes before any draft is moved, so one that fails replaces nothing.
             sinks = [("rows", text_sink(sys.stdout, self.printed))] if self.printed else []
             for path, kind in self.outputs.items():
                 draft = drafts.enter_context(staged(path, overwrite=self.overwrite, inputs=recording.files))
                 rate = recording.rate if kind == "video" else 0.0
-                sinks.append((kind, writers.enter_context(open_sink(draft, kind, rate))))
-            return self._track(recording, sinks, progress)
+                sinks.append((kind, writers.enter_context(open_sink(draft, kind, rate, tracker))))
+            return self._track(recording, tracker, problems, sinks, progress)
 
     def anchored(self) -> "TrackJob":
         """With absolute paths, for a worker that has another working directory."""
@@ -73,12 +75,17 @@ class TrackJob:
 
     def identity(self) -> str:
         """Everything that the result depends on."""
-        files = fingerprint(self.path, self.source.get("detections"))
+        files = fingerprint(self.path, self.source.get("detections"), self.source.get("camera"))
         return f"{__version__} {replace(self.anchored(), overwrite=False)} {files}"
 
-    def _track(self, recording: Recording, sinks: list[tuple[str, Sink]], progress: Progress) -> Summary:
-        problems = Problems(recording.name)
-        tracker = Tracker(self.config, on_problem=problems)
+    def _track(
+        self,
+        recording: Recording,
+        tracker: Tracker,
+        problems: Problems,
+        sinks: list[tuple[str, Sink]],
+        progress: Progress,
+    ) -> Summary:
         steps = replay(
             recording, tracker, detect_every=self.detect_every, delay=self.delay, on_problem=problems
         )
@@ -95,6 +102,10 @@ class TrackJob:
             progress(frame.index + 1, recording.length)
         if not ids and self.source.get("boxes") and problems.messages:
             raise InputError(f"nothing was tracked in {self.path}: {problems.messages[0]}")
+        if self.source.get("camera") and tracker.camera and not tracker.vehicle:
+            problems.once(
+                "no_metres", "there are no metres without the camera's place: --set camera_z=HEIGHT"
+            )
         counts = dict(recording.problems.counts + problems.counts)
         seconds = time.perf_counter() - started
         return Summary(frames=frames, tracks=len(ids), seconds=seconds, problems=counts, blind=blind.causes)

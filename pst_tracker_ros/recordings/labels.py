@@ -33,6 +33,8 @@ class Label(NamedTuple):
     width: float | None = None
     rotation_y: float | None = None
     line: int = 0
+    across: float | None = None
+    """Metres to the right of the camera."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,9 @@ def _kitti(row: Row) -> Label:
         line=row.line,
     )
     if rest and rest[5] != _KITTI_UNKNOWN_DEPTH and label.label != "DontCare":
-        return label._replace(depth=rest[5], width=rest[1], length=rest[2], rotation_y=rest[6])
+        return label._replace(
+            depth=rest[5], width=rest[1], length=rest[2], rotation_y=rest[6], across=rest[3]
+        )
     return label
 
 

@@ -30,6 +30,12 @@ class Layout:
     rate: float | None = None
     label_files: tuple[Path, ...] = ()
     detection_files: tuple[Path, ...] = ()
+    calibration: Path | None = None
+    odometry: Path | None = None
+
+    @property
+    def texts(self) -> list[Path]:
+        return [*self.label_files, *self.detection_files, *filter(None, (self.calibration, self.odometry))]
 
 
 def find_recordings(path: Path) -> list[Path]:
@@ -58,7 +64,7 @@ def fingerprint(path: Path, *others: Path | None) -> str:
     places = [place for place in others if place]
     with suppress(InputError, OSError):  # opening the recording will say what is wrong with it
         layout = identify(path)
-        places += [layout.footage, path / "seqinfo.ini", *layout.label_files, *layout.detection_files]
+        places += [layout.footage, path / "seqinfo.ini", *layout.texts]
     digest = hashlib.sha256()
     for place in places:
         with suppress(OSError):
@@ -154,7 +160,8 @@ def _kitti(folder: Path) -> Layout | None:
     root, name = place.parent.parent, f"{place.name}.txt"
     labels = _existing(root / place.parent.name.replace("image", "label") / name)
     detections = _existing(*(other / name for other in listing(root) if other.name.startswith("det")))
-    return Layout("kitti", folder, _KITTI_RATE, labels, detections)
+    calibration, odometry = (next(iter(_existing(root / kind / name)), None) for kind in ("calib", "oxts"))
+    return Layout("kitti", folder, _KITTI_RATE, labels, detections, calibration, odometry)
 
 
 def _pictures(folder: Path) -> Layout | None:

@@ -6,14 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..config import Config
 from ..errors import InputError
+from ..messages.vehicle import is_rectified
 from ..objects import Box, Detection
+from .calibration import read_calibration_file
 from .detections import DetectionFile
 from .events import Boxes, Event, Frame, Problems
 from .folders import PictureFolder
 from .labels import Format, Label, Labels, read_labels
 from .layouts import Layout, find_recordings, identify, recording_name
 from .tables import row_error
+from .vehicle import VehicleFiles
 from .video import DEFAULT_RATE, VideoFile
 
 if TYPE_CHECKING:
@@ -28,6 +32,9 @@ class Recording:
     Boxes come from `detections` (a file, or a folder with NAME.txt), from `detection_topic` and from
     `boxes`, which are pinned on the first frame. With none of those they are the recording's own.
     Detections that score under `min_score` are dropped.
+
+    Each frame has the camera and the odometry that the recording knows of. `camera` is a calibration file to
+    use instead of its own, and `config` says how to read both.
     """
 
     def __init__(
@@ -41,6 +48,9 @@ class Recording:
         boxes: Sequence[Box] = (),
         min_score: float = 0.0,
         rate: float | None = None,
+        camera: Path | None = None,
+        odometry_topic: str | None = None,
+        config: Config | None = None,
     ) -> None:
         check_min_score(min_score)
         self._min_score = min_score
@@ -56,19 +66,26 @@ class Recording:
         self._boxes, self._detections = list(boxes), detections and self._own_file(detections)
         self._detection_topic, self._truth_topic = detection_topic, None
         self._uses_own_boxes = not (boxes or detections or detection_topic)
+        config, self._camera_file = config or Config(), camera
+        rectified = is_rectified(config, image_topic or "")
+        calibration = read_calibration_file(camera, rectified=rectified) if camera else None
         self._bag: Bag | None = None
+        self._vehicle: VehicleFiles | None = None
         self._footage: Bag | VideoFile | PictureFolder
         if self.layout == "bag":
             from .bags import reader  # rosbags takes a while to import
 
             if rate is not None:
                 raise InputError(f"{self.path} is a bag, whose frames have their own stamps; leave out --fps")
-            self._footage = self._bag = reader.Bag(self.path, image_topic, self.problems)
+            self._footage = self._bag = reader.Bag(
+                self.path, image_topic, self.problems, config, calibration, odometry_topic
+            )
             self._truth_topic = truth_topic and self._bag.box_topic(truth_topic, "--truth-topic")
-        elif topic := image_topic or detection_topic or truth_topic:
+        elif topic := image_topic or detection_topic or truth_topic or odometry_topic:
             raise InputError(f"{self.path} is not a bag, so it has no topic {topic}")
         else:
             self._footage = _open_footage(self._found, rate, self.problems)
+            self._vehicle = VehicleFiles(self._found, self._footage, calibration, config, self.problems)
         self.length = self._footage.length
         """The number of frames that the recording claims, if it does."""
 
@@ -80,8 +97,7 @@ class Recording:
     def files(self) -> list[Path]:
         """Every file that belongs to the input, and so must never be written."""
         described = [self.path / name for name in ("metadata.yaml", "seqinfo.ini")]
-        given = [self._detections] if self._detections else []
-        texts = [*self._found.label_files, *self._found.detection_files, *given, *described]
+        texts = [*self._found.texts, *filter(None, (self._detections, self._camera_file)), *described]
         return [*self._footage.files, *(path for path in texts if path.exists())]
 
     @property
@@ -89,7 +105,8 @@ class Recording:
         return bool(self._first_boxes or self._detection_file or any(self._box_topics))
 
     def frames(self) -> Iterator[Frame]:
-        return self._footage.frames()
+        frames = self._footage.frames()
+        return self._vehicle.beside(frames) if self._vehicle else frames
 
     def events(self) -> Iterator[Event]:
         """Frames and boxes in the order in which they arrived."""

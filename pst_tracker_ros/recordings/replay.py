@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..errors import InputError
 from ..geometry.boxes import Array
@@ -28,6 +28,17 @@ class Follower(Protocol):
 def stale_frames(tracker: object) -> int:
     """How often `update` has answered a frame that was out of order with the boxes of a later one."""
     return getattr(tracker, "counts", {}).get("stale_frame", 0)
+
+
+def tell_of_vehicle(tracker: Any, frame: Frame, report: Callable[[Problem], None]) -> None:
+    """The frame's camera and odometry, for a tracker that takes them. No camera leaves the last one."""
+    if frame.camera and hasattr(tracker, "set_camera"):
+        tracker.set_camera(frame.camera)
+    for motion in frame.odometry if hasattr(tracker, "add_odometry") else ():
+        try:
+            tracker.add_odometry(*motion)
+        except InputError as error:
+            report(Problem("bad_odometry", f"left out the odometry at {motion.stamp:.3f} s: {error}"))
 
 
 def schedule(events: Iterable[Event], detect_every: int = 1, delay: float = 0.0) -> Iterator[Event]:
@@ -66,6 +77,7 @@ def replay(
     report = on_problem or Problems()
     tracked, failure = False, "it has none"
     for frame, arrived in _by_frame(schedule(events, detect_every, delay)):
+        tell_of_vehicle(tracker, frame, report)
         own = None
         for boxes in arrived:
             if boxes.pinned:

@@ -2,12 +2,14 @@
 
 import re
 
+from ..messages.kinematics import METRIC_FIELDS, metric_values
 from ..objects import Track
 from .events import Frame
 
 CSV_COLUMNS = (
     *("frame", "stamp", "id", "label", "state", "score", "left", "top", "width", "height"),
     *("u", "v", "du", "dv", "inverse_ttc", "inverse_ttc_std", "age"),
+    *METRIC_FIELDS,
 )
 
 
@@ -27,7 +29,7 @@ def kitti_row(index: int, track: Track) -> str:
 def csv_cells(frame: Frame, track: Track) -> list[str | int]:
     left, top, width, height = track.box
     pixels = (*track.box, left + width / 2, top + height / 2, *track.velocity)
-    rest = (track.inverse_ttc, track.inverse_ttc_std, track.age)
+    rest = (track.inverse_ttc, track.inverse_ttc_std, track.age, *metric_values(track))
     seconds, nanoseconds = divmod(abs(frame.stamp_ns), 10**9)
     stamp = f"{'-' * (frame.stamp_ns < 0)}{seconds}.{nanoseconds:09}"
     cells: list[str | int] = [

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from ..drawing import draw_tracks
+from ..drawing import draw_tracks, title
 from ..errors import InputError
 from ..objects import Track
+from ..tracking.tracker import Tracker
 from .events import Frame
 from .rows import CSV_COLUMNS, csv_cells, kitti_row, mot_row
 from .video import VideoWriter
@@ -30,15 +31,19 @@ def output_format(path: Path) -> str:
 
 
 @contextmanager
-def open_sink(path: Path, kind: str, rate: float) -> Iterator[Sink]:
-    """`kind` is "video", or one that `output_format` gives."""
+def open_sink(path: Path, kind: str, rate: float, tracker: Tracker) -> Iterator[Sink]:
+    """`kind` is "video", or one that `output_format` gives. `tracker` is where the tracks come from."""
     if kind == "video":
         with VideoWriter(path, rate) as video:
-            yield lambda frame, tracks: video.write(draw_tracks(frame.image, tracks))
+            yield lambda frame, tracks: video.write(
+                draw_tracks(
+                    frame.image, tracks, title(frame.index, frame.stamp), tracker.vehicle, tracker.blindness
+                )
+            )
     elif kind == "mcap":
         from .bags.writer import bag_writer  # rosbags takes a while to import
 
-        with bag_writer(path) as write:
+        with bag_writer(path, lambda: tracker.config.base_frame if tracker.vehicle else None) as write:
             yield write
     else:
         with path.open("w", encoding="utf-8", newline="") as text:

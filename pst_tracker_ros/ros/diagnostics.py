@@ -24,16 +24,22 @@ class Finding(NamedTuple):
 def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
     health = pipeline.health
     figures = health.report() | {f"tracks_{state}": n for state, n in pipeline.tracker.census().items()}
-    sources = _camera_findings, _tracker_findings, _detector_findings, _delivery_findings
+    sources = _camera_findings, _tracker_findings, _detector_findings, _vehicle_findings, _delivery_findings
     findings = [finding for source in sources for finding in source(pipeline)]
     if health.uptime > _DISCOVERY:
         for finding in findings:
             health.log(finding.kind, finding.message)
-    findings += [Finding(WARN, kind, text) for kind, text in health.problems.items() if health.recent[kind]]
+    said = {finding.kind.replace(" ", "_") for finding in findings}
+    findings += [
+        Finding(WARN, kind, text)
+        for kind, text in health.problems.items()
+        if health.recent[kind] and kind not in said
+    ]
     findings.sort(key=lambda finding: finding.level, reverse=True)
+    words = [finding.message for finding in findings] or ["tracking"]
     return DiagnosticStatus(
         level=findings[0].level if findings else OK,
-        message=" | ".join(finding.message for finding in findings) or "tracking",
+        message=" | ".join([*words, *_missing_options(pipeline)]),
         hardware_id=pipeline.images.topic,
         values=[KeyValue(key=key, value=str(value)) for key, value in figures.items()],
     )
@@ -77,6 +83,26 @@ def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
     for subscription in (detections, pipeline.targets):
         if mismatch := subscription.mismatch():
             yield Finding(ERROR, f"mismatch {subscription.topic}", mismatch)
+
+
+def _vehicle_findings(pipeline: Pipeline) -> Iterator[Finding]:
+    vehicle = pipeline.vehicle
+    if vehicle.messages.fault:
+        yield Finding(WARN, "bad_calibration", f"{vehicle.info.topic}: {vehicle.messages.fault}")
+    for subscription in (vehicle.info, vehicle.odometry):
+        if mismatch := subscription.mismatch():
+            yield Finding(WARN, f"mismatch {subscription.topic}", mismatch)
+
+
+def _missing_options(pipeline: Pipeline) -> Iterator[str]:
+    """Inputs that a vehicle need not have, so that their lack is no fault."""
+    vehicle, camera, base = pipeline.vehicle, pipeline.tracker.camera, pipeline.tracker.config.base_frame
+    if not vehicle.messages.calibration:
+        yield f"no metres: no calibration has come on {vehicle.info.topic}"
+    elif camera and not camera.position and not vehicle.messages.fault:
+        yield f"no metres: TF does not join {base} to {vehicle.messages.frame!r}, and camera_z is not set"
+    if not vehicle.has_odometry:
+        yield f"no odometry has come on {vehicle.odometry.topic}"
 
 
 def _delivery_findings(pipeline: Pipeline) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The other end of a tracker node, for the demo, the benchmarks and the tests."""
 
+import math
 import subprocess
 import sys
 import time
@@ -7,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from sensor_msgs.msg import PointCloud2
 from vision_msgs.msg import Detection2DArray
 
 from ..messages.common import stamp_nanoseconds
 from ..messages.detections import read_detections
 from ..messages.kinematics import STATES, read_kinematics
-from ..objects import Track
+from ..objects import Body, Track
 
 
 class Listener:
@@ -45,6 +47,9 @@ class Listener:
                 inverse_ttc=float(row.inverse_ttc),
                 inverse_ttc_std=float(row.inverse_ttc_std),
                 age=float(row.age),
+                time_to_impact=float(row.time_to_impact),
+                impact_probability=float(row.impact_probability),
+                body=_body(row),
             )
             for found, row in rows
         ]
@@ -55,6 +60,25 @@ class Listener:
 
     def _take_cloud(self, message: Any) -> None:
         self.clouds[stamp_nanoseconds(message.header.stamp)] = message
+
+
+def _body(row: Any) -> Body | None:
+    """As far as `kinematics` has it."""
+    if math.isnan(row.distance):
+        return None
+    std = [row.position_x_std, row.position_y_std, 0, row.velocity_x_std, row.velocity_y_std, 0, 0, 0, 0]
+    return Body(
+        position=(float(row.position_x), float(row.position_y), 0.0),
+        velocity=(float(row.velocity_x), float(row.velocity_y), 0.0),
+        size=(float(row.size_x), float(row.size_y), float(row.size_z)),
+        heading=float(row.heading),
+        heading_std=math.nan,
+        distance=float(row.distance),
+        distance_std=float(row.distance_std),
+        standing=float(row.standing),
+        over_ground=bool(row.over_ground),
+        covariance=np.diag(np.square(std)),
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from ..geometry.boxes import Array
+from ..messages.calibration import beside
 
 _JPEG_QUALITY = 95
 
@@ -51,3 +52,11 @@ def image_topic(node: Any, transport: str) -> tuple[Any, str]:
     if transport == "raw":
         return Image, topic
     return CompressedImage, node.resolve_topic_name(topic.removesuffix("/compressed") + "/compressed")
+
+
+def camera_info_topic(node: Any) -> str:
+    """Beside the image's, unless it is remapped."""
+    remapped = node.resolve_topic_name("camera_info")
+    if remapped != node.resolve_topic_name("camera_info", only_expand=True):
+        return remapped
+    return node.resolve_topic_name(beside(node.resolve_topic_name("image")))

@@ -79,7 +79,7 @@ class TrackerNode(LifecycleNode):
             return self._fail("activate", error)
         for name in self._settings.unused_qos():
             self.get_logger().warning(f"parameter '{name}' names no topic of this node")
-        images, detections, _ = (subscription.topic for subscription in self._pipeline.subscriptions)
+        images, detections = self._pipeline.images.topic, self._pipeline.detections.topic
         self.get_logger().info(
             f"Tracking {images} with {self._tracker.config.method}; boxes from {detections}"
         )
@@ -87,9 +87,7 @@ class TrackerNode(LifecycleNode):
 
     def on_deactivate(self, _state: Any) -> TransitionCallbackReturn:
         if self._pipeline is not None:
-            for subscription in self._pipeline.subscriptions:
-                subscription.close()
-            self._pipeline.tracker.reset()
+            self._pipeline.close()
             self._pipeline = None
         return SUCCESS
 

@@ -3,13 +3,19 @@
 from typing import Any
 
 from sensor_msgs.msg import Image, PointCloud2
-from vision_msgs.msg import Detection2DArray
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection2DArray, Detection3DArray
+from visualization_msgs.msg import MarkerArray
 
-from ..drawing import draw_tracks
+from ..drawing import draw_tracks, title
 from ..geometry.boxes import Array
+from ..messages.bodies import objects_message
+from ..messages.common import stamp_seconds
 from ..messages.detections import tracks_message
 from ..messages.kinematics import kinematics_message
 from ..objects import Track
+from ..tracking.tracker import Tracker
+from .markers import markers_message
 from .messages import image_message, make
 from .parameters import Parameters
 
@@ -23,19 +29,29 @@ class Outputs:
         self._node = node
         self._tracks = advertise(Detection2DArray, "tracks", 10)
         self._kinematics = advertise(PointCloud2, "kinematics", 10)
+        self._objects = advertise(Detection3DArray, "objects", 10)
+        self._markers = advertise(MarkerArray, "markers", 1)
         self._debug_image = advertise(Image, "debug_image", 1)
 
-    def publish(self, header: Any, tracks: list[Track]) -> None:
+    def publish(self, header: Any, tracks: list[Track], tracker: Tracker) -> None:
         self._tracks.publish(tracks_message(make, header, tracks))
         self._kinematics.publish(kinematics_message(make, header, tracks))
+        if not tracker.vehicle:  # an empty array would say that the road is clear
+            return
+        header = Header(stamp=header.stamp, frame_id=tracker.config.base_frame)
+        self._objects.publish(objects_message(make, header, tracks))
+        if self._markers.get_subscription_count():
+            self._markers.publish(markers_message(header, tracks))
 
-    def show(self, header: Any, image: Array, tracks: list[Track]) -> bool:
+    def show(self, header: Any, image: Array, tracks: list[Track], tracker: Tracker, number: int) -> bool:
         """Returns whether anyone was listening."""
         if not self._debug_image.get_subscription_count():
             return False
-        self._debug_image.publish(image_message(header, draw_tracks(image, tracks)))
+        text = title(number, stamp_seconds(header.stamp))
+        drawn = draw_tracks(image, tracks, text, tracker.vehicle, tracker.blindness)
+        self._debug_image.publish(image_message(header, drawn))
         return True
 
     def close(self) -> None:
-        for publisher in (self._tracks, self._kinematics, self._debug_image):
+        for publisher in (self._tracks, self._kinematics, self._objects, self._markers, self._debug_image):
             self._node.destroy_publisher(publisher)

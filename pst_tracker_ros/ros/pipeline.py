@@ -22,6 +22,7 @@ from .messages import image_topic
 from .outputs import Outputs
 from .parameters import Parameters
 from .subscription import Subscription
+from .vehicle import VehicleInputs
 
 
 class _Frame(NamedTuple):
@@ -54,7 +55,19 @@ class Pipeline:
             Detection2DArray, "detections", self._take_detections, ReliabilityPolicy.RELIABLE
         )
         self.targets = subscribe(Detection2DArray, "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
-        self.subscriptions = (self.images, self.detections, self.targets)
+        self.vehicle = VehicleInputs(node, tracker, self.images.topic, parameters, self._costing_only)
+        self.subscriptions = (
+            self.images,
+            self.detections,
+            self.targets,
+            self.vehicle.info,
+            self.vehicle.odometry,
+        )
+
+    def close(self) -> None:
+        for source in (*self.subscriptions, self.vehicle):
+            source.close()
+        self.tracker.reset()
 
     def _wake(self, take: Callable[[Any], None], message: Any) -> None:
         """Empties every queue and tracks the newest frame alone, so that delay cannot build up."""
@@ -70,7 +83,7 @@ class Pipeline:
     def _track_newest(self) -> None:
         if self._newest is not None:
             frame, self._newest = self._newest, None
-            with self._costing_only("frames_malformed", self.images):
+            with self._costing_only("frames_malformed", self.images.topic):
                 self._track(frame)
 
     def _take_waiting_images(self) -> None:
@@ -99,7 +112,7 @@ class Pipeline:
         if self._newest is not None:
             message, stamp, load = self._newest
             self.health.count("frames_skipped")
-            with self._costing_only("frames_malformed", self.images):
+            with self._costing_only("frames_malformed", self.images.topic):
                 self.tracker.skip(load, stamp, len(message.data))
 
     def _take_detections(self, message: Any) -> None:
@@ -112,7 +125,7 @@ class Pipeline:
 
     def _take_boxes(self, message: Any, subscription: Subscription, add: Callable[..., None]) -> None:
         self._take_waiting_images()  # one of them may be the boxes' own
-        with self._costing_only("detections_malformed", subscription):
+        with self._costing_only("detections_malformed", subscription.topic):
             try:
                 stamp = detections_stamp(message)
                 add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
@@ -123,30 +136,29 @@ class Pipeline:
     def _track(self, frame: _Frame) -> None:
         header, stamp = frame.message.header, frame.stamp
         image, stale = frame.load(), self.tracker.counts["stale_frame"]
+        self.vehicle.catch_up(header.frame_id)
         tracks = self.tracker.update(image, stamp)
         if self.tracker.counts["stale_frame"] > stale:  # the boxes are those of a later frame
             return
         if self.tracker.blindness:  # an empty array would say that the road is clear
             self.health.count("frames_blind")
         else:
-            self._outputs.publish(header, tracks)
+            self._outputs.publish(header, tracks, self.tracker)
         self.health.count("frames_tracked")
         self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
-        if self._outputs.show(header, image, tracks):
+        if self._outputs.show(header, image, tracks, self.tracker, self.health.counts["frames_received"] - 1):
             self.health.count("frames_drawn")
 
     def _now(self) -> float:
         return self._clock.now().nanoseconds / 10**9
 
     @contextmanager
-    def _costing_only(self, kind: str, subscription: Subscription) -> Iterator[None]:
+    def _costing_only(self, kind: str, topic: str) -> Iterator[None]:
         """Whatever goes wrong with one message, the node lives on."""
         try:
             yield
         except InputError as error:
-            self.health.problem(Problem(kind, f"dropped a message on {subscription.topic}: {error}"))
+            self.health.problem(Problem(kind, f"dropped a message on {topic}: {error}"))
         except Exception as error:
-            self.health.problem(
-                Problem("internal_error", f"a message on {subscription.topic} raised {error!r}")
-            )
+            self.health.problem(Problem("internal_error", f"a message on {topic} raised {error!r}"))

@@ -10,11 +10,13 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from vision_msgs.msg import Detection2DArray
 
+from ..config import Config
 from ..errors import InputError
 from ..messages.detections import detections_message
-from ..recordings.events import Boxes, Event
+from ..recordings.events import Boxes, Event, Frame
 from .messages import header_message, image_message, image_topic, make
 from .subscription import DEPTH
+from .vehicle_publisher import VehiclePublisher
 
 _SECOND = 10**9
 _CLOCK_PERIOD = 0.025
@@ -25,12 +27,20 @@ class Player:
     """`executor` holds `node`, and is spun whenever the player waits."""
 
     def __init__(
-        self, node: Any, executor: Any, transport: str = "raw", *, clock: bool = True, qos: Any = DEPTH
+        self,
+        node: Any,
+        executor: Any,
+        transport: str = "raw",
+        *,
+        clock: bool = True,
+        qos: Any = DEPTH,
+        config: Config | None = None,
     ) -> None:
         self._node, self._executor, self._transport = node, executor, transport
         self.images = node.create_publisher(*image_topic(node, transport), qos)
         self.detections = node.create_publisher(Detection2DArray, "detections", qos)
         self.targets = node.create_publisher(Detection2DArray, "targets", qos)
+        self.vehicle = VehiclePublisher(node, qos, (config or Config()).base_frame)
         self._clock = node.create_publisher(Clock, "/clock", DEPTH) if clock else None
 
     def spin_until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
@@ -72,6 +82,8 @@ class Player:
             if start is None:
                 start, origin = time.monotonic() - event.arrival / rate, stamp - round(event.stamp * _SECOND)
             self._keep_time(start, origin, event.arrival, rate)
+            if isinstance(event, Frame):
+                self.vehicle.publish(event, message.header)
             publisher.publish(message)
         return frames
 

@@ -16,14 +16,15 @@ from ..estimation.measurements import no_measurements
 from ..estimation.state import BOX, with_patch, with_unknown_motion
 from ..geometry.boxes import Array, overlap, placed, relative
 from ..limits import MAX_TRACKS
-from ..motion.camera import camera_shift
 from ..objects import Detection, Report
 from .adaptation import Adapter
 from .duplicates import doubt_duplicates
+from .ego import Ego
 from .executor import Executor
 from .follower import Followed, Follower, Step, coasted
 from .frame import Frame
 from .history import Epoch, History, Skipped, Update
+from .occlusion import occluders
 from .scanner import Scanner
 from .scheduler import UpdateScheduler
 from .search import Searcher
@@ -31,12 +32,11 @@ from .tracks import boxes_of, is_reported, no_tracks, patches_of, rows_of, set_s
 
 STRAYED_OVERLAP = 0.5  # of a patch with its detection, under which the model was on something else
 MOST_UPDATES = 100  # kept for one frame; a detector may go on repeating itself after the camera has stopped
-_STILL = np.zeros(2)
 
 
 class TrackManager:
-    def __init__(self, config: Config, recipe: Recipe, executor: Executor, report: Report) -> None:
-        self.config, self._executor = config, executor
+    def __init__(self, config: Config, recipe: Recipe, executor: Executor, ego: Ego, report: Report) -> None:
+        self.config, self._executor, self.ego = config, executor, ego
         self._models: dict[int, AppearanceModel] = {}
         self._gallery = Gallery(recipe.metric)
         search = Searcher(executor, self._models, self._gallery)
@@ -56,10 +56,10 @@ class TrackManager:
 
     def advance(self, frame: Frame, jitter: float) -> None:
         last = self.previous = self.present
-        interval = Interval(0.0, jitter, _STILL)
+        interval = still(0.0, frame)
         followed = Followed(no_tracks(), no_measurements(np.zeros(0, int)), {})
         if last:
-            interval = _between(last.frame, frame, jitter)
+            interval = self.ego.between(last.frame, frame, jitter, occluders(last.tracks))
             followed = self._follow(last.tracks, Step(last.frame, frame, interval))
             self._adapt(followed.tracks, followed.matches, frame)
         self.present = Epoch(frame, interval, followed.measurements, followed.tracks, frame.stamp)
@@ -102,7 +102,7 @@ class TrackManager:
         strayed = self._strayed(later, scan.detected, boxes, after.stamp)
         settle(born, frame.stamp, frame.picture.size, self.config.coast_timeout)
         self._scheduler.learn(born, frame, self.config)
-        step = Step(frame, after.frame, _between(frame, after.frame, 0.0))
+        step = Step(frame, after.frame, self.ego.between(frame, after.frame, 0.0, occluders(then)))
         born = self._follow(born, step, after.measurements).tracks
         after.tracks = later
         self._update(
@@ -141,7 +141,7 @@ class TrackManager:
         if stamp == self.present.stamp or not len(self.present.tracks):
             return self.present.tracks
         seconds = stamp - self.present.stamp
-        tracks = coasted(self.present.tracks, Interval(seconds, 0, _STILL))
+        tracks = coasted(self.present.tracks, still(seconds, self.present.frame))
         settle(tracks, stamp, self.present.frame.picture.size, self.config.coast_timeout)
         return tracks
 
@@ -199,10 +199,8 @@ class TrackManager:
         return tracks[rows_of(tracks, self.present.tracks["id"])[0]]
 
 
-def _between(before: Frame, after: Frame, jitter: float) -> Interval:
-    usable = not (before.blank or after.blank)
-    shift = camera_shift(before.thumbnail, after.thumbnail, after.picture.size) if usable else _STILL
-    return Interval(after.stamp - before.stamp, jitter, shift, np.array(after.picture.size))
+def still(seconds: float, frame: Frame) -> Interval:
+    return Interval(seconds, 0.0, np.zeros(2), np.array(frame.picture.size))
 
 
 def _withdrawn(tracks: Array) -> Array:

@@ -103,6 +103,7 @@ class Timeline:
 
     def _check_size(self, image: Array) -> None:
         (width, height), self._size = self._size, (image.shape[1], image.shape[0])
+        self._manager.ego.image_size = self._size
         if self._manager.present and (width, height) != self._size:
             change = f"from {width} × {height} to {self._size[0]} × {self._size[1]}"
             self._report("size_change", f"the image changed {change}; every track is dropped")

@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterable
 from ..appearance.backbone import load_backbone
 from ..appearance.recipe import Recipe, recipe_for
 from ..config import SETTINGS, Config
-from ..errors import ConfigError
+from ..errors import ConfigError, InputError
 from ..geometry.boxes import Array
-from ..objects import Detection, Problem, Track
+from ..geometry.camera import Camera
+from ..objects import Detection, Problem, Track, Vehicle
 from ..threads import limit_threads
 from .blindness import camera_faults
+from .ego import Ego
 from .executor import Executor
 from .history import Skipped
 from .intake import checked_image, checked_message, checked_stamp
-from .manager import TrackManager
+from .manager import TrackManager, still
+from .stall import StallWatch
+from .surroundings import Surroundings
 from .timeline import NO_STAMP, Timeline
 from .tracks import is_reported, no_tracks, report
 
@@ -41,13 +45,26 @@ class Tracker:
         """How many Problems there have been of each kind."""
         self._on_problem = on_problem or (lambda problem: logger.warning("%s", problem.message))
         self._executor = Executor(load_backbone(config), config.threads, self._report)
-        self._manager = TrackManager(config, recipe or recipe_for(config), self._executor, self._report)
+        self._ego, self._surroundings = Ego(config), Surroundings()
+        recipe = recipe or recipe_for(config)
+        self._manager = TrackManager(config, recipe, self._executor, self._ego, self._report)
         self._timeline = Timeline(self._manager, self._report)
-        self._detector_silent = False
+        self._stall, self._detector_silent = StallWatch(), False
+        self._unused: set[str] = set()
 
     @property
     def config(self) -> Config:
         return self._manager.config
+
+    @property
+    def camera(self) -> Camera | None:
+        """The one in use, with its place. None too while the one given is for images of another size."""
+        return self._ego.camera
+
+    @property
+    def vehicle(self) -> Vehicle | None:
+        """Our outline and motion on the last frame. None if that had no metres."""
+        return self._surroundings.vehicle
 
     def update(
         self, image: Array, stamp: float, detections: Iterable[Detection] | None = None
@@ -59,10 +76,19 @@ class Tracker:
             self._executor.next_frame()
             self._timeline.add_frame(image, stamp, message)
             self._manager.finish()
+            tracks = self._placed_tracks()
         self._report_silence()
-        present = self._manager.present
-        assert present
-        return report(self._tracks(), present.until, present.frame.picture.size)
+        return tracks
+
+    def set_camera(self, camera: Camera | None) -> None:
+        """For the frames from now on. With no position of its own, it has that of the settings, if any."""
+        if not isinstance(camera, Camera | None):
+            raise InputError(f"the camera must be a Camera or None, not {type(camera).__name__}")
+        self._ego.set_camera(camera)
+
+    def add_odometry(self, stamp: float, speed: float, yaw_rate: float = 0.0) -> None:
+        """Of the vehicle's origin: m/s forward, and rad/s to the left."""
+        self._ego.odometry.add(checked_stamp(stamp), speed, yaw_rate)
 
     def add_detections(self, detections: Iterable[Detection], stamp: float | None) -> None:
         """Boxes found on the frame with this stamp, past or still to come. None means the newest frame."""
@@ -90,12 +116,13 @@ class Tracker:
     def reset(self) -> None:
         """Forget every track, frame and waiting detection. Ids go on counting."""
         self._timeline.reset()
+        self._surroundings, self._stall = Surroundings(), StallWatch()
 
     def reconfigure(self, config: Config) -> None:
         for name, entry in SETTINGS.items():
             if not entry.live and getattr(config, name) != getattr(self.config, name):
                 raise ConfigError(f"setting '{name}' cannot change while the tracker runs")
-        self._manager.config = config
+        self._manager.config = self._ego.config = config
 
     @property
     def blindness(self) -> str | None:
@@ -114,7 +141,9 @@ class Tracker:
         if is_reported(tracks).any() and not watch.was_running:
             faults = [fault for fault in faults if fault.kind != "no detector"]
         mismatch = any(fault.kind == "class mismatch" for fault in faults)
-        return [*self._camera_faults(tracks), *faults, *([] if mismatch else watch.notices(self.config))]
+        notices = [] if mismatch else watch.notices(self.config)
+        unused = self._ego.faults(present.until) if (present := self._manager.present) else ()
+        return [*self._camera_faults(tracks), *faults, *notices, *unused]
 
     def census(self) -> dict[str, int]:
         tracks = self._tracks()
@@ -131,13 +160,29 @@ class Tracker:
         with limit_threads(1):
             self._timeline.add_message(message)
 
+    def _placed_tracks(self) -> list[Track]:
+        present, tracks = self._manager.present, self._tracks()
+        assert present
+        frame, now, odometry = present.frame, present.until, self._ego.motion(present.until)
+        self._stall.note(frame, now, 0 if odometry is None else odometry[0])
+        unused = {fault.kind: fault.message for fault in self._ego.faults(now)}
+        for kind in sorted(unused.keys() - self._unused):
+            self._report(kind.replace(" ", "_"), unused[kind])
+        self._unused = set(unused)
+        interval = present.interval if now == present.stamp else still(0.0, frame)
+        tracks = tracks[is_reported(tracks)]
+        threats = self._surroundings.update(tracks, now, interval, self.camera, odometry, self.config)
+        return report(tracks, now, frame.picture.size, *threats)
+
     def _tracks(self) -> Array:
         present = self._manager.present
         return self._manager.tracks_at(present.until) if present else no_tracks()
 
     def _camera_faults(self, tracks: Array) -> list[Problem]:
         present, clock, backbone = self._manager.present, self._timeline.clock, self._executor.backbone_fault
-        return list(camera_faults(present, tracks, clock, backbone, self.config)) if present else []
+        return (
+            list(camera_faults(present, tracks, clock, self._stall, backbone, self.config)) if present else []
+        )
 
     def _detector_faults(self) -> list[Problem]:
         present = self._manager.present

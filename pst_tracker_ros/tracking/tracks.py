@@ -1,5 +1,8 @@
 """The table of tracks: one row for each, in the order of their ids."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from ..estimation import existence
@@ -110,10 +113,10 @@ def threats(tracks: Array, size: tuple[int, int]) -> Array:
     return mean[:, 3] * ahead * (1 + 2 * np.maximum(mean[:, INVERSE_TTC], 0)) * is_reported(tracks)
 
 
-def report(tracks: Array, stamp: float, size: tuple[int, int]) -> list[Track]:
+def report(tracks: Array, stamp: float, size: tuple[int, int], *more: Sequence[Any]) -> list[Track]:
+    """`more` has a column for each of Track's fields after `pinned`."""
     mean = tracks["mean"]
     columns = (
-        is_reported(tracks),
         tracks["id"],
         clip(boxes_of(tracks), size),
         tracks["label"],
@@ -127,8 +130,7 @@ def report(tracks: Array, stamp: float, size: tuple[int, int]) -> list[Track]:
     )
     return [
         Track(identity, tuple(box), label, score, "tracking" if seen else "coasting", tuple(velocity), *rest)
-        for reported, identity, box, label, score, seen, velocity, *rest in zip(
-            *(column.tolist() for column in columns), strict=True
+        for identity, box, label, score, seen, velocity, *rest in zip(
+            *(column.tolist() for column in columns), *more, strict=True
         )
-        if reported
     ]

@@ -8,7 +8,7 @@ import pytest
 import pst_tracker_ros
 
 ROOT = Path(pst_tracker_ros.__file__).parent
-LAYERS = ["geometry", "motion", "estimation", "appearance", "tracking"]
+LAYERS = ["geometry", "motion", "estimation", "world", "appearance", "tracking"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

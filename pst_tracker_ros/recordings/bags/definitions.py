@@ -16,8 +16,12 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
+OBJECTS = "vision_msgs/msg/Detection3DArray"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+ODOMETRY = "nav_msgs/msg/Odometry"
+TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 
-_DETECTION = "std_msgs/Header header; ObjectHypothesisWithPose[] results; BoundingBox2D bbox"
+_RESULTS = "std_msgs/Header header; ObjectHypothesisWithPose[] results"
 # Galactic names some fields otherwise, but puts the same bytes on the wire.
 _VISION_MSGS = {
     "Point2D": "float64 x; float64 y",
@@ -25,10 +29,14 @@ _VISION_MSGS = {
     "BoundingBox2D": "vision_msgs/Pose2D center; float64 size_x; float64 size_y",
     "ObjectHypothesis": "string class_id; float64 score",
     "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis; geometry_msgs/PoseWithCovariance pose",
-    "Detection2D": f"{_DETECTION}; string id",
+    "Detection2D": f"{_RESULTS}; BoundingBox2D bbox; string id",
     "Detection2DArray": "std_msgs/Header header; Detection2D[] detections",
+    "BoundingBox3D": "geometry_msgs/Pose center; geometry_msgs/Vector3 size",
+    "Detection3D": f"{_RESULTS}; BoundingBox3D bbox; string id",
+    "Detection3DArray": "std_msgs/Header header; Detection3D[] detections",
 }
-_FOXY = {"Detection2D": f"{_DETECTION}; sensor_msgs/Image source_img; bool is_tracking; string tracking_id"}
+_FOXY_TAIL = "sensor_msgs/Image source_img; bool is_tracking; string tracking_id"
+_FOXY = {"Detection2D": f"{_RESULTS}; BoundingBox2D bbox; {_FOXY_TAIL}"}
 
 
 class Topic(NamedTuple):

@@ -2,14 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+from ...config import Config
 from ...errors import InputError
 from ...geometry.boxes import Array
+from ...messages.calibration import Calibration
 from ...messages.common import stamp_nanoseconds
 from ...messages.detections import detections_stamp, read_detections
 from ...messages.encodings import decode_compressed, decode_image
@@ -21,10 +24,19 @@ from .clock import BagClock
 from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, deserialize
 from .storage import Storage, inflated
 from .topics import choose_topic
+from .vehicle import BagVehicle, vehicle_topics
 
 
 class Bag:
-    def __init__(self, path: Path, image_topic: str | None, problems: Problems) -> None:
+    def __init__(
+        self,
+        path: Path,
+        image_topic: str | None,
+        problems: Problems,
+        config: Config,
+        calibration: Calibration | None,
+        odometry_topic: str | None,
+    ) -> None:
         self._path, self._problems = path, problems
         self._storage = Storage(path, problems)
         self.files = self._storage.files
@@ -35,6 +47,10 @@ class Bag:
             cause = f"no image topic; it has {listed}" if listed else "no messages that can be read"
             raise InputError(f"{path} has {cause}")
         self.image_topic = topic
+        self._new_vehicle = partial(BagVehicle, config, topic, calibration, problems)
+        self._vehicle_topics = vehicle_topics(
+            path, counts, None if calibration else topic, odometry_topic, problems
+        )
         self.length = sum(count for (name, _), count in counts.items() if name == topic)
 
     def box_topic(self, wanted: str | None, option: str, besides: str | None = None) -> str | None:
@@ -56,12 +72,20 @@ class Bag:
         return (event for event in self.events() if isinstance(event, Frame))
 
     def events(self, detection_topic: str | None = None, targets_topic: str | None = None) -> Iterator[Event]:
-        clock, scaler, index = BagClock(), Scaler(), 0
+        clock, scaler, vehicle, index = BagClock(), Scaler(), self._new_vehicle(), 0
         names = [name for name in (self.image_topic, detection_topic, targets_topic) if name]
-        for topic, logged, data in self._storage.messages(names):
+        for topic, logged, data in self._storage.messages([*names, *self._vehicle_topics]):
+            if topic.name not in names:
+                try:
+                    vehicle.take(topic, data)
+                except InputError as error:
+                    self._problems.once("bad_message", f"left out messages on {topic.name}: {error}")
+                continue
             arrival = clock.arrive(logged)
             if topic.name == self.image_topic:
-                yield self._frame(topic, data, index, clock, scaler, arrival)
+                frame = self._frame(topic, data, index, clock, scaler, arrival)
+                odometry = vehicle.odometry(clock, frame.stamp_ns)
+                yield replace(frame, camera=vehicle.camera(frame.frame_id), odometry=odometry)
                 index += 1
                 continue
             try:

@@ -1,0 +1,32 @@
+"""The colours and the words for a track."""
+
+import math
+
+from ..objects import WARNING_SECONDS, Track
+
+Colour = tuple[int, int, int]
+"""Blue, green and red."""
+
+HARMLESS, ON_COURSE, URGENT = (225, 205, 130), (40, 185, 255), (70, 60, 255)
+INK, PAPER = (240, 240, 240), (38, 32, 28)
+
+
+def threat_colour(track: Track) -> Colour:
+    if track.time_to_impact < WARNING_SECONDS:
+        return URGENT
+    return ON_COURSE if math.isfinite(track.time_to_impact) else HARMLESS
+
+
+def caption(track: Track) -> str:
+    words = [str(track.id), track.label[:24]]
+    if track.body:
+        words.append(f"{track.body.distance:.0f} m")
+    if track.state != "tracking":
+        words.append(track.state)
+    if math.isfinite(track.time_to_impact):
+        words.append(f"impact {track.time_to_impact:.1f} s")
+    return " ".join(filter(None, words))
+
+
+def title(frame: int, stamp: float) -> str:
+    return f"frame {frame}  {stamp:.2f} s"

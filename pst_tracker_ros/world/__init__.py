@@ -1,0 +1,1 @@
+"""Targets in metres round the vehicle, and whether it will hit them."""

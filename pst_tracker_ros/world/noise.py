@@ -1,0 +1,50 @@
+"""The bodies' noise levels, as standard deviations. A level per √s is that of a random walk."""
+
+# A new body
+LENGTH_SPREAD, WIDTH_SPREAD = 1.0, 1.0  # times that of the height, besides what all sides share
+HEADING = 0.4  # rad, from our own path
+LIFT = 0.12  # m: the error of the camera's height, and of a box's lower edge
+ALOFT = 3.0  # m: the height, and its doubt, of an unknown thing that is not on the road
+WALKING = 1.8  # m/s, in any direction
+DRIVING = 8.0  # m/s more along a vehicle's heading, or our own speed
+FIRST_ACCELERATION = 0.7  # m/s²
+VEHICLE_LENGTH = 3.0  # m
+FIRST_STANDING = 0.5  # probability
+
+# Motion
+# The rates at which a target changes its model, in 1/s. Only one that is nearly at rest can stop.
+STARTING = 0.05
+STOPPING = 0.1
+MANOEUVRING = 0.1
+STEADYING = 1.0
+SWERVING = 0.5  # m/s per √s
+JERK = 0.5  # m/s² per √s
+BRAKING_JERK = 6.0  # the same along the heading of a vehicle that manoeuvres
+ACCELERATION_SECONDS = 2.0
+SCALE_SECONDS = 2.0  # for which a moving target's scale is remembered
+STEERING = 0.25  # rad per √s
+SETTLING = 0.1  # the same for a standing target, whose heading may have been guessed wrong
+SLIP = 0.3  # m/s across a vehicle's heading
+SPEED_ERROR = 0.02  # share of our travel in a second
+
+# The road
+TILT = 0.012  # rad
+CAMBER = 0.015  # rad more, abeam
+TILT_SECONDS = 2.0
+PITCH = 0.01  # rad: of the vehicle against the road, beyond what the picture has shown
+PITCH_SECONDS = 1.5
+MOUNT = 0.025  # rad: the error of the camera's stated pitch, and what a load adds
+MOUNT_SECONDS = 300.0
+
+# What the track in the image measures. Its errors last, so a frame counts as a share of a measurement.
+EDGE_SECONDS = 1.0
+EDGE_PIXELS = 0.7
+EDGE_ACROSS, EDGE_DOWN = 0.1, 0.025  # sizes
+HIDDEN_EDGE = 0.3  # sizes, for an edge that lies wholly behind a nearer box
+CUT_EDGE = 0.15  # sizes, for the edges beside one that the image cuts
+LOOMING_SECONDS = 0.3
+LOOMING = 1.0  # times the track's own doubt
+LOOMING_SHARE = 0.07
+OVERSTATED = 0.05  # the share of the looming that is a lasting error
+BEARING_RATE = 0.004  # rad/s
+BEARING_RATE_SHARE = 0.07
