@@ -61,3 +61,16 @@ def class_sizes(entries: tuple[str, ...]) -> Mapping[str, ClassSize]:
             )
         sizes[found["name"]] = size
     return sizes
+
+
+def voted_size(votes: Mapping[str, float], sizes: Mapping[str, ClassSize]) -> ClassSize:
+    """A van that a detector takes now for a car and now for a truck lies between them."""
+    known = [(weight, sizes[name.lower()]) for name, weight in votes.items() if name.lower() in sizes]
+    total = sum(weight for weight, _ in known)
+    if total <= sum(votes.values()) / 2:
+        return UNKNOWN_SIZE
+    length, width, height = (sum(weight * size[side] for weight, size in known) / total for side in range(3))
+    variance = sum(
+        weight * ((size.height * size.spread) ** 2 + (size.height - height) ** 2) for weight, size in known
+    )
+    return ClassSize(length, width, height, (variance / total) ** 0.5 / height)

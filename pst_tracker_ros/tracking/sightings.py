@@ -8,47 +8,59 @@ from ..estimation.state import CENTRE, INVERSE_TTC, SHIFT
 from ..geometry.boxes import Array, around, clip, corners, intersection
 from ..geometry.camera import Camera
 from ..world import noise
-from ..world.bodies import Sightings
+from ..world.sighting import Sightings
 from .occlusion import in_front, occluders
 from .tracks import boxes_of
 
 RIM = 0.06  # of a box's size, either side of an edge: the strip in which a nearer box hides that edge
 _SIDES = np.array([(-0.5, 0), (0, -0.5), (0.5, 0), (0, 0.5)])
+_LEVEL = np.array([False, True, False, True])
+"""Marks the top and the bottom among a box's edges."""
 
 
 def sightings(tracks: Array, usual: Array, camera: Camera, interval: Interval, elapsed: float) -> Sightings:
     """`elapsed` is the time since the bodies were last measured."""
-    boxes, mean, seconds = boxes_of(tracks), tracks["mean"], max(float(interval.seconds), 1e-3)
-    size = tuple(interval.size)
-    edges, sides = corners(clip(boxes, size)), np.tile(boxes[:, 2:], 2)
-    cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > np.subtract(size, BORDER)], 1)
-    beside_cut = np.roll(cut, 1, 1) | np.roll(cut, -1, 1)
-    shares = np.tile([noise.EDGE_ACROSS, noise.EDGE_DOWN], 2) + noise.CUT_EDGE * beside_cut
-    shares += noise.HIDDEN_EDGE * _hidden_edges(boxes, occluders(tracks)) ** 2
-    edge_variance = np.where(cut, np.inf, (noise.EDGE_PIXELS + shares * sides) ** 2)
+    boxes = boxes_of(tracks)
+    edges, sides = corners(clip(boxes, tuple(interval.size))), np.tile(boxes[:, 2:], 2)
+    cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > interval.size - BORDER], 1)
+    outwards, at_side = np.where(cut, [-1, -1, 1, 1], 0), cut[:, ~_LEVEL].any(1)
+    edges += noise.CUT_EDGE * outwards * sides * _LEVEL  # a body's own box stops at the image's sides
+    hidden = _hidden_edges(boxes, occluders(tracks)) ** 2
+    shares = np.where(_LEVEL, noise.EDGE_DOWN, noise.EDGE_ACROSS) + noise.HIDDEN_EDGE * hidden
+    shares += noise.CUT_EDGE * _LEVEL * (cut | at_side[:, None])
 
-    looming = mean[:, INVERSE_TTC]
-    looming_variance = noise.LOOMING**2 * tracks["covariance"][:, INVERSE_TTC, INVERSE_TTC]
-    looming_variance += (noise.LOOMING_SHARE * looming) ** 2
+    looming, looming_std = (
+        tracks["mean"][:, INVERSE_TTC],
+        np.sqrt(tracks["covariance"][:, INVERSE_TTC, INVERSE_TTC]),
+    )
+    bias = np.hypot(noise.LOOMING_BIAS * looming_std, noise.LOOMING_BIAS_SHARE * looming)
+    rate, rate_std = _bearing_rates(tracks, camera, interval)
+    rate_std[at_side] = np.inf  # flow is then on one end of the target, far from its middle
+    lasting = np.array([noise.EDGE_SECONDS] * 4 + [noise.RATE_SECONDS] * 2)
+    return Sightings(
+        ids=tracks["id"],
+        usual=usual,
+        existence=tracks["existence"],
+        measured=np.column_stack([edges, looming, rate]),
+        variance=np.column_stack([noise.EDGE_PIXELS + shares * sides, noise.LOOMING * looming_std, rate_std])
+        ** 2,
+        cut=np.concatenate([outwards, np.zeros((len(tracks), 2))], 1),
+        bias=np.hypot(bias, noise.PARTIAL_LOOMING * np.maximum(at_side, hidden.max(1))),
+        shares=np.minimum(elapsed / lasting, 1) * tracks["seen"][:, None],
+    )
 
-    # The filter's step has none of a detector's corrections.
+
+def _bearing_rates(tracks: Array, camera: Camera, interval: Interval) -> tuple[Array, Array]:
+    """Without our own turn, and their doubts. The filter's step has none of a detector's corrections."""
+    mean, seconds = tracks["mean"], max(float(interval.seconds), 1e-3)
     before, after = camera.directions(np.array([mean[:, CENTRE] - mean[:, SHIFT], mean[:, CENTRE]]))
     before -= np.cross(interval.turn.angles, (before + after) / 2)
-    rate = np.arctan2(np.cross(before, after)[:, 2], (before * after)[:, :2].sum(1)) / seconds
-    step_variance = tracks["covariance"][:, SHIFT.start, SHIFT.start] / camera.focal**2
-    step_variance = (step_variance + interval.turn.std[2] ** 2) / seconds**2
-    rate_variance = noise.BEARING_RATE**2 + (noise.BEARING_RATE_SHARE * rate) ** 2
-    rate_variance += step_variance * min(seconds / noise.LOOMING_SECONDS, 1)
-    rate_variance[(tracks["born_at"] == tracks["seen_at"]) | (not interval.seconds)] = np.inf
-    lasting = np.array([noise.EDGE_SECONDS] * 4 + [noise.LOOMING_SECONDS] * 2)
-    return Sightings(
-        tracks["id"],
-        usual,
-        tracks["existence"],
-        np.column_stack([edges, looming, rate]),
-        np.column_stack([edge_variance, looming_variance, rate_variance]),
-        np.minimum(elapsed / lasting, 1) * tracks["seen"][:, None],
-    )
+    rates = np.angle(after[:, :2] @ (1, 1j) * (before[:, :2] @ (1, -1j))) / seconds
+    step = tracks["covariance"][:, SHIFT.start, SHIFT.start] / camera.focal**2 + interval.turn.std[2] ** 2
+    variance = noise.BEARING_RATE**2 + (noise.BEARING_RATE_SHARE * rates) ** 2
+    variance += step / seconds / max(seconds, noise.RATE_SECONDS)
+    unmeasured = (tracks["born_at"] == tracks["seen_at"]) | (not interval.seconds)
+    return rates, np.where(unmeasured, np.inf, np.sqrt(variance))
 
 
 def _hidden_edges(boxes: Array, others: Array) -> Array:

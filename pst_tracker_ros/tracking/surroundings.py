@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..class_sizes import UNKNOWN_SIZE, class_sizes
+from ..class_sizes import class_sizes, voted_size
 from ..config import Config
 from ..estimation.dynamics import Interval
 from ..geometry.boxes import Array
@@ -51,7 +51,7 @@ class Surroundings:
             self._panning.add(interval.camera[0] / seconds, seconds)
             self._yaw.add(interval.turn.angles[2] / seconds if odometry is None else odometry[1], seconds)
         known = class_sizes(config.class_sizes)
-        usual = np.reshape([known.get(label.lower(), UNKNOWN_SIZE) for label in tracks["label"]], (-1, 4))
+        usual = np.reshape([voted_size(votes, known) for votes in tracks["votes"]], (-1, 4))
 
         self.vehicle = self._vehicle(camera, odometry, config) if camera and camera.position else None
         if camera and self.vehicle:

@@ -12,9 +12,9 @@ from .body import (
     HEIGHT,
     LENGTH,
     LIFT,
+    LOOMING_BIAS,
     MOTION,
     MOVING,
-    OVERSTATED,
     PLACE,
     SIDES,
     SIZE,
@@ -53,7 +53,7 @@ def started(ids: Array, usual: Array, edges: Array, view: Viewpoint, vehicle: Ve
         np.hypot(tilt_std(mean), view.pitch_std),
     )
     own[:, LIFT] = np.where(aloft, noise.ALOFT, noise.LIFT)
-    own[:, OVERSTATED] = noise.OVERSTATED
+    own[:, LOOMING_BIAS] = 1
     spreads = usual[:, :3] * usual[:, 3:]
     factors[:, SIDES, HEIGHT] = spreads * (0.5, 0.5, 1)  # what is tall for its class is somewhat larger too
     own[:, LENGTH:HEIGHT] = spreads[:, :2] * (noise.LENGTH_SPREAD, noise.WIDTH_SPREAD)

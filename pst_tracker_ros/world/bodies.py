@@ -1,10 +1,7 @@
 """Keeps a body for each target, frame by frame, and the horizon that they share."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..geometry.boxes import Array
 from ..geometry.camera import Camera
 from ..motion.rotation import Turn
 from ..objects import Vehicle
@@ -13,22 +10,11 @@ from .birth import FIRST_ROUNDS, started
 from .horizon import Horizon
 from .noise import TILT_SECONDS
 from .sight import Viewpoint
+from .sighting import Sightings
 
+OTHER_SIZE = 0.7  # logarithm of a sudden change of the class's size, from which a body starts again
 ASTRAY = 8.0  # standard deviations between a box and its body, from which the body starts again
-
-
-class Sightings(NamedTuple):
-    """A row for each target, in the order of their ids."""
-
-    ids: Array
-    usual: Array
-    """The ClassSize of each."""
-    existence: Array
-    measured: Array
-    """What `sight` lists."""
-    variance: Array
-    shares: Array
-    """How much of a measurement this frame counts for, since the errors last. 0 for a prediction."""
+_PLACE_ONLY = np.array([0, 0, 0, 0, np.inf, np.inf])
 
 
 class Bodies:
@@ -37,10 +23,11 @@ class Bodies:
         self._speed: float | None = None
 
     def update(self, seen: Sightings, seconds: float, turn: Turn, camera: Camera, vehicle: Vehicle) -> None:
-        """A body goes with its target, and starts again when the target's class changes."""
+        """A body goes with its target."""
         _, ours, theirs = np.intersect1d(self.table["id"], seen.ids, assume_unique=True, return_indices=True)
-        same = (self.table["usual"][ours] == seen.usual[theirs]).all(1)
+        same = (np.abs(np.log(self.table["usual"][ours] / seen.usual[theirs])) < OTHER_SIZE)[:, :3].all(1)
         bodies, rows = self.table[ours[same]], theirs[same]
+        models.change_class(bodies, seen.usual[rows])
         last, speed = self._speed, vehicle.speed
         self._speed = speed
         self._horizon.advance(seconds, turn.angles[1] if seconds else 0.0)
@@ -58,7 +45,7 @@ class Bodies:
             models.forget_scale(bodies, seconds, view)
             with np.errstate(divide="ignore"):
                 misses = models.correct(
-                    bodies, seen.measured[rows], (seen.variance / seen.shares)[rows], view
+                    bodies, seen._replace(variance=seen.variance / seen.shares).of(rows), view
                 )
             bodies, rows = bodies[misses < ASTRAY], rows[misses < ASTRAY]
             if speed is not None:
@@ -68,7 +55,10 @@ class Bodies:
         self.table[rows], new[rows] = bodies, False
         if new.any():
             born = started(seen.ids[new], seen.usual[new], seen.measured[new], view, vehicle)
-            models.correct(born, seen.measured[new], seen.variance[new], view, FIRST_ROUNDS)
+            # With nothing else to go by, a cut top or bottom is taken to lie where such edges usually do.
+            # Its motion waits for a second frame, so that one wild box cannot raise an alarm.
+            first = seen._replace(cut=seen.cut * (1, 0, 1, 0, 0, 0), variance=seen.variance + _PLACE_ONLY)
+            models.correct(born, first.of(new), view, FIRST_ROUNDS)
             self.table[new] = born
         if len(self.table):
             self._horizon.learn(self.table, np.where(new, 1, min(seconds / TILT_SECONDS, 1)) * seen.existence)

@@ -14,8 +14,8 @@ TILT = 10
 """The angle by which the road under the target lies above the scene's plane."""
 LIFT = 11
 """The height of its underside above that road."""
-OVERSTATED = 12
-"""The share by which the track's looming is too large: flow follows one part of a solid."""
+LOOMING_BIAS = 12
+"""The lasting error of the track's looming, in its standard deviations."""
 SIZE = 13
 
 STANDING, STEADY, MANOEUVRING, MOVING = 0, 1, 2, slice(1, 3)
@@ -45,7 +45,7 @@ def motion_covariance(mean: Array, speed: float | None) -> Array:
     vehicle = pace(mean[:, LENGTH])
     along = noise.WALKING + np.hypot(noise.DRIVING, speed or 0) * vehicle**2
     factors = np.zeros((len(mean), 4, 5))
-    std = np.stack([along, noise.WALKING + 0 * along], -1)
+    std = np.stack([along, noise.WALKING + (noise.SLIP - noise.WALKING) * vehicle**2], -1)
     factors[:, :2, :2] = rotations(mean[:, HEADING]) * std[:, None]
     factors[:, 2, 2] = factors[:, 3, 3] = noise.FIRST_ACCELERATION
     factors[:, 0, 4] = noise.DRIVING if speed is None else 0
@@ -57,10 +57,11 @@ def predicted(
 ) -> Gaussian:
     """After we have driven on at this speed, and turned by this yaw."""
     mean, back = state.mean, rotations(np.array(-yaw))
-    lasting, settling = np.exp(-seconds / np.array([noise.ACCELERATION_SECONDS, noise.TILT_SECONDS]))
+    spans = np.array([noise.ACCELERATION_SECONDS, noise.TILT_SECONDS, noise.LOOMING_BIAS_SECONDS])
+    lasting, settling, erring = np.exp(-seconds / spans)
     transition = np.eye(SIZE)
     transition[:6, :6] = np.kron([[1, seconds, seconds**2 / 2], [0, 1, seconds], [0, 0, lasting]], back)
-    transition[TILT, TILT] = transition[OVERSTATED, OVERSTATED] = settling
+    transition[TILT, TILT], transition[LOOMING_BIAS, LOOMING_BIAS] = settling, erring
     moved = mean @ transition.T
     moved[..., PLACE] -= speed * seconds * np.array([np.cos(yaw / 2), -np.sin(yaw / 2)])
     moved[..., HEADING] -= yaw
@@ -71,7 +72,7 @@ def predicted(
     factors[..., PLACE, 1] = moved[..., 1::-1] * [-yaw_std, yaw_std]
     own[..., HEADING] = np.array([noise.SETTLING, noise.STEERING, noise.STEERING]) * root
     own[..., TILT] = np.hypot(tilt_std(mean), pitch_std) * np.sqrt(1 - settling**2)
-    own[..., OVERSTATED] = noise.OVERSTATED * np.sqrt(1 - settling**2)
+    own[..., LOOMING_BIAS] = np.sqrt(1 - erring**2)
     own[:, MOVING, VELOCITY] = noise.SWERVING * root
     jerk = pace(mean[:, MOVING, LENGTH]) * np.array([noise.JERK, noise.BRAKING_JERK]) * root
     own[:, MOVING, ACCELERATION] = noise.JERK * root

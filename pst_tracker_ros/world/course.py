@@ -7,7 +7,7 @@ from ..objects import Vehicle
 from .body import ACCELERATION, LIFT, PLACE, SIZE, VELOCITY, half_extents
 from .impact import LONGEST, SAMPLES, Approach, curvature, normals, swerves
 
-BRAKING_DOUBT = 1.0  # standard deviations by which a deceleration is discounted
+BRAKING_DOUBT = 0.7  # standard deviations by which a deceleration is discounted
 
 
 def approach_of(bodies: Array, vehicle: Vehicle, yaw_rate_std: float) -> Approach:

@@ -20,6 +20,7 @@ from .body import (
     HEADING,
     HEIGHT,
     LIFT,
+    LOOMING_BIAS,
     MANOEUVRING,
     MODELS,
     MOTION,
@@ -35,7 +36,8 @@ from .body import (
     predicted,
     rotations,
 )
-from .sight import EDGES, Viewpoint, linearised
+from .sight import EDGES, LOOMING, Viewpoint, linearised
+from .sighting import Sightings
 
 BODIES = np.dtype(
     [
@@ -70,18 +72,18 @@ def advance(bodies: Array, seconds: float, speed: float, turn: Turn, pitch_std: 
     bodies["chances"] = totals
 
 
-def correct(bodies: Array, measured: Array, variance: Array, view: Viewpoint, rounds: int = 1) -> Array:
-    """In place, by what `sight` lists. An infinite variance stands for what was not measured.
-
-    Returns by how many standard deviations the likelier model missed the box.
-    """
-    made = np.isfinite(variance)[:, None]
+def correct(bodies: Array, seen: Sightings, view: Viewpoint, rounds: int = 1) -> Array:
+    """In place. Returns by how many standard deviations the best model missed each box."""
+    measured, bias, known = seen.measured[:, None], seen.bias[:, None], np.isfinite(seen.variance)[:, None]
     prior = after = _state(bodies)
     for _ in range(rounds):
         values, jacobian = linearised(after.mean, view)
+        values[..., LOOMING] += bias * after.mean[..., LOOMING_BIAS]
+        jacobian[..., LOOMING, LOOMING_BIAS] = bias
+        made = known & ((measured - values) * seen.cut[:, None] >= 0)
         jacobian *= made[..., None]
-        innovation = (measured[:, None] - values) * made + _times(jacobian, after.mean - prior.mean)
-        own = np.where(made, variance[:, None], 1)
+        innovation = (measured - values) * made + _times(jacobian, after.mean - prior.mean)
+        own = np.where(known, seen.variance[:, None], 1)
         spread = variances(prior.covariance, jacobian) + own
         own = own + excess(innovation, spread)
         after = corrected(prior, jacobian, innovation, own)
@@ -108,15 +110,16 @@ def roll_on_wheels(bodies: Array, seconds: float) -> None:
 
 
 def forget_scale(bodies: Array, seconds: float, view: Viewpoint) -> None:
-    """In place. Takes a moving body back towards its class's size, in a way that the camera cannot see.
+    """In place. Takes a body back towards its class's size, in a way that the camera cannot see.
 
-    A smaller target explains the same picture with gentler manoeuvres, so its scale would otherwise sink.
+    Otherwise a moving target would shrink, since a smaller one explains the same picture with gentler
+    manoeuvres. And a slow car would pass for a larger one that stands further off.
     """
-    mean, covariance = bodies["mean"][:, MOVING], bodies["covariance"][:, MOVING]
-    height, spread, place = bodies["usual"][:, 2:3], bodies["usual"][:, 3:], view.camera.position
+    mean, place = bodies["mean"], view.camera.position
+    height, spread = bodies["usual"][:, 2:3], bodies["usual"][:, 3:]
     growth = np.zeros_like(mean)
     growth[..., : MOTION.stop] = mean[..., : MOTION.stop] - (*place[:2], *view.velocity, 0, 0)
-    growth[..., SIDES] = mean[..., SIDES]
+    growth[..., SIDES], growth[:, STANDING, MOTION] = mean[..., SIDES], 0
     distance = np.maximum(np.hypot(growth[..., 0], growth[..., 1]), place[2])
     growth[..., TILT] = (mean[..., LIFT] - place[2]) / distance
     growth /= mean[..., HEIGHT, None]
@@ -124,7 +127,15 @@ def forget_scale(bodies: Array, seconds: float, view: Viewpoint) -> None:
     transition = np.eye(SIZE) - fading * growth[..., None] * np.eye(SIZE)[HEIGHT]
     renewed = growth * (height * spread * np.sqrt(fading * (2 - fading)))[..., None]
     mean += growth * (fading * (height - mean[..., HEIGHT]))[..., None]
-    covariance[:] = propagated(covariance, transition, renewed[..., None])
+    bodies["covariance"] = propagated(bodies["covariance"], transition, renewed[..., None])
+
+
+def change_class(bodies: Array, usual: Array) -> None:
+    """In place. The state follows the class's height as far as it still rests on that."""
+    shared, (_, _, height, spread) = bodies["covariance"][..., HEIGHT], bodies["usual"].T[..., None]
+    share = (usual[:, 2:3] - height) / np.maximum(shared[..., HEIGHT], (height * spread) ** 2)
+    bodies["mean"] += shared * share[..., None]
+    bodies["usual"] = usual
 
 
 def change_reference(bodies: Array, speed: float) -> None:

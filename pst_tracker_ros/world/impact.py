@@ -13,11 +13,11 @@ from scipy.special import ndtri
 from ..geometry.boxes import Array
 
 SAMPLES = 64
-LIKELY = 0.75  # the share of samples that must hit for a collision course
+LIKELY = 0.8  # the share of samples that must hit for a collision course
 REAL = 0.5  # and the least existence
 LONGEST = 10.0  # seconds
-WANDER = 0.1  # m/s²: the standard deviation of a sideways acceleration that neither of us has shown yet
-STEERING = 1.5  # and more, times that of our own of late
+WANDER = 0.15  # m/s²: the standard deviation of a sideways acceleration that neither of us has shown yet
+STEERING = 2.5  # and more, times that of our own of late
 WANDER_SECONDS = 3.0  # after which it is no likelier to take us apart than together again
 TIGHTEST = 0.2  # 1/m
 CRAWL = 1.0  # m/s, under which a yaw rate says little of a curve

@@ -1,22 +1,23 @@
-"""What the camera sees of a body, and what a track in the image has measured of the same things.
+"""What the camera sees of a body: the four edges of its box, its looming, and the rate of its bearing."""
 
-They are the four edges of the box, the inverse time to collision, and the rate of the bearing.
-"""
-
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.boxes import Array
 from ..geometry.camera import Camera
-from .body import HEADING, HEIGHT, LENGTH, LIFT, OVERSTATED, PLACE, SIZE, TILT, VELOCITY, WIDTH, half_extents
+from .body import HEADING, HEIGHT, LENGTH, LIFT, PLACE, SIZE, TILT, VELOCITY, WIDTH, half_extents
 
-EDGES, LOOMING, BEARING_RATE = slice(0, 4), 4, 5
+EDGES, LOOMING = slice(0, 4), 4
 LEAST_DEPTH = 0.3  # m
 FLANK = 0.5  # of a target's depth, by which flow lies behind its nearest corner when it is seen from the side
-# Wheels and roofs stop short of the bumpers. These are shares of the length and the width.
-BASE, WAIST, ROOF = (0.8, 0.95), (0.95, 0.95), (0.5, 0.75)
+RINGS = np.array([(0.8, 0.95, 0.0), (0.95, 0.95, 0.4), (0.5, 0.75, 1.0)])
+"""The wheels, the bumpers and the roof: the shares of the length, the width and the height of each."""
 
+_CORNERS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) / 2
+_SEEN = np.r_[PLACE, VELOCITY, HEADING : LIFT + 1]
+"""The parts of the state that matter here."""
 _STEP = 1e-5
 
 
@@ -29,37 +30,49 @@ class Viewpoint(NamedTuple):
     """The camera's."""
 
 
-def expected(mean: Array, view: Viewpoint) -> Array:
-    camera = view.camera
-    part = {name: mean[..., name, None] for name in (HEADING, LENGTH, WIDTH, HEIGHT, TILT, LIFT)}
-    offset, axis = mean[..., PLACE] - camera.position[:2], camera.rotation[:2, 0]
-    outline = np.array(
-        [(a * x / 2, b * y / 2, z) for (a, b), z in ((BASE, 0), (WAIST, 0.4), (ROOF, 1)) for x, y in _CORNERS]
-    ).T
-    along, across = outline[0] * part[LENGTH], outline[1] * part[WIDTH]
-    cos, sin = np.cos(part[HEADING]), np.sin(part[HEADING])
-    x, y = offset[..., :1] + along * cos - across * sin, offset[..., 1:] + along * sin + across * cos
-    z = outline[2] * part[HEIGHT] + part[LIFT] - camera.position[2] + view.pitch * x
-    pixels = camera.pixels(np.stack([x, y, z + part[TILT] * np.hypot(x, y)], -1))
-
-    distance = np.hypot(offset[..., 0], offset[..., 1]) + 1e-9
-    centre_depth, reach = offset @ axis, half_extents(mean, np.arctan2(axis[1], axis[0]))[0]
-    sideways = np.sqrt(np.maximum(1 - (centre_depth / distance) ** 2 / (axis @ axis + 1e-9), 1e-6))
-    nearest = np.maximum(centre_depth - reach, LEAST_DEPTH)
-    depth = nearest + 2 * FLANK * reach * sideways
-    relative = mean[..., VELOCITY] - view.velocity
-    passing = (offset[..., 0] * relative[..., 1] - offset[..., 1] * relative[..., 0]) / distance**2
-    rates = (
-        -(relative @ axis) / nearest * (1 + mean[..., OVERSTATED]),
-        passing * np.maximum(centre_depth, LEAST_DEPTH) / depth,
-    )
-    return np.concatenate([pixels.min(-2), pixels.max(-2), np.stack(rates, -1)], -1)
-
-
-_CORNERS = (1, 1), (1, -1), (-1, 1), (-1, -1)
-
-
 def linearised(mean: Array, view: Viewpoint) -> tuple[Array, Array]:
-    """`expected`, and its Jacobian."""
-    values = expected(mean[..., None, :] + _STEP * np.eye(SIZE + 1, SIZE, -1), view)
-    return values[..., 0, :], (values[..., 1:, :] - values[..., :1, :]).swapaxes(-1, -2) / _STEP
+    """What would be measured of these states, and its Jacobian."""
+    nudged = mean[..., None, :] + _STEP * np.r_[np.zeros((1, SIZE)), np.eye(SIZE)[_SEEN]]
+    states = nudged.reshape(-1, SIZE)
+    values = np.column_stack([*_edges(states, view), *_rates(states, view)]).reshape(*nudged.shape[:-1], -1)
+    jacobian = np.zeros((*mean.shape[:-1], values.shape[-1], SIZE))
+    jacobian[..., _SEEN] = (values[..., 1:, :] - values[..., :1, :]).swapaxes(-1, -2) / _STEP
+    return values[..., 0, :], jacobian
+
+
+def _edges(states: Array, view: Viewpoint) -> tuple[Array, Array]:
+    """Points on the road are complex numbers, in arrays of corner × ring × state."""
+    part, (x, y, z) = states.T, view.camera.position
+    along, across = (_CORNERS[:, None] * RINGS[:, :2]).transpose(2, 0, 1)[..., None]
+    outline = (along * part[LENGTH] + 1j * across * part[WIDTH]) * np.exp(1j * part[HEADING])
+    points = outline + (part[0] - x + 1j * (part[1] - y))
+    for inwards in _borders(view.camera):
+        # A box that the image cuts is round the part in view. So a corner outside slides to the border.
+        inside = (points * inwards).real
+        if inside.min() < 0:
+            anchor, deepest = np.take_along_axis(points, inside.argmax(0)[None], 0), inside.max(0)
+            points += (anchor - points) * (np.maximum(-inside, 0) / (deepest - inside + 1e-9) * (deepest > 0))
+    up = RINGS[:, 2:] * part[HEIGHT] + part[LIFT] - z + view.pitch * points.real + part[TILT] * np.abs(points)
+    pixels = view.camera.pixels(np.stack([points.real, points.imag, up], -1).reshape(-1, 3))
+    pixels = pixels.reshape(-1, len(states), 2)
+    return pixels.min(0), pixels.max(0)
+
+
+@lru_cache(maxsize=4)
+def _borders(camera: Camera) -> list[complex]:
+    """For each side of the image: a point is within it if its product with this has a positive real part."""
+    middle = camera.matrix[1][2]
+    left, right = camera.directions(np.array([(0, middle), (camera.size[0], middle)]))[:, :2] @ (1, -1j)
+    # Half-planes cannot bound a view that is wider than half a turn.
+    return [1j * left, -1j * right] if (right / left).imag > 0 else []
+
+
+def _rates(states: Array, view: Viewpoint) -> tuple[Array, Array]:
+    offset, axis = states[:, PLACE] - view.camera.position[:2], view.camera.rotation[:2, 0]
+    square, relative = (offset**2).sum(1) + 1e-9, states[:, VELOCITY] - view.velocity
+    depth, reach = offset @ axis, half_extents(states, np.arctan2(axis[1], axis[0]))[0]
+    sideways = np.sqrt(np.maximum(1 - depth**2 / square / (axis @ axis + 1e-9), 1e-6))
+    nearest = np.maximum(depth - reach, LEAST_DEPTH)
+    passing = (offset[:, 0] * relative[:, 1] - offset[:, 1] * relative[:, 0]) / square
+    nearer = np.maximum(depth, LEAST_DEPTH) / (nearest + 2 * FLANK * reach * sideways)
+    return -(relative @ axis) / nearest, passing * nearer
