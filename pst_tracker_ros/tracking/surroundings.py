@@ -63,10 +63,12 @@ class Surroundings:
             return Threats([], [], [])
         if not self.vehicle:
             approach = approach_by_drift(tracks, usual, interval.size[0], self._panning, config.vehicle_width)
-            return Threats(*impacts(approach, tracks["existence"]), [None] * len(tracks))
+            return Threats(
+                *impacts(approach, tracks["existence"], tracks["born_at"] < stamp), [None] * len(tracks)
+            )
         approach = approach_of(self._bodies.table, self.vehicle, self._yaw.std)
         bodies = described(self._bodies.table, over_ground=odometry is not None)
-        return Threats(*impacts(approach, tracks["existence"]), bodies)
+        return Threats(*impacts(approach, tracks["existence"], self._bodies.table["watched"]), bodies)
 
     def _vehicle(self, camera: Camera, odometry: Array | None, config: Config) -> Vehicle:
         """With no setting for our front, the camera is at the end that it looks out of."""

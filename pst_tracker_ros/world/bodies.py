@@ -41,13 +41,16 @@ class Bodies:
             models.change_reference(bodies, (speed or 0) - (last or 0))
             last = speed
         if seconds and len(bodies):
-            models.advance(bodies, seconds, ((speed or 0) + (last or 0)) / 2, turn, view.pitch_std)
+            models.advance(
+                bodies, seconds, None if speed is None else (speed + (last or 0)) / 2, turn, view.pitch_std
+            )
             models.forget_scale(bodies, seconds, view)
             with np.errstate(divide="ignore"):
                 misses = models.correct(
                     bodies, seen._replace(variance=seen.variance / seen.shares).of(rows), view
                 )
             bodies, rows = bodies[misses < ASTRAY], rows[misses < ASTRAY]
+            bodies["watched"] = True
             if speed is not None:
                 models.roll_on_wheels(bodies, seconds)
 

@@ -53,7 +53,7 @@ def motion_covariance(mean: Array, speed: float | None) -> Array:
 
 
 def predicted(
-    state: Gaussian, seconds: float, speed: float, yaw: float, yaw_std: float, pitch_std: float
+    state: Gaussian, seconds: float, speed: float | None, yaw: float, yaw_std: float, pitch_std: float
 ) -> Gaussian:
     """After we have driven on at this speed, and turned by this yaw."""
     mean, back = state.mean, rotations(np.array(-yaw))
@@ -63,18 +63,19 @@ def predicted(
     transition[:6, :6] = np.kron([[1, seconds, seconds**2 / 2], [0, 1, seconds], [0, 0, lasting]], back)
     transition[TILT, TILT], transition[LOOMING_BIAS, LOOMING_BIAS] = settling, erring
     moved = mean @ transition.T
-    moved[..., PLACE] -= speed * seconds * np.array([np.cos(yaw / 2), -np.sin(yaw / 2)])
+    moved[..., PLACE] -= (speed or 0) * seconds * np.array([np.cos(yaw / 2), -np.sin(yaw / 2)])
     moved[..., HEADING] -= yaw
 
     root, factors = seconds**0.5, np.zeros((*mean.shape, SIZE))
-    own = diagonals(factors)
-    own[..., 0] = noise.SPEED_ERROR * abs(speed) * root
+    own, vehicle = diagonals(factors), pace(mean[:, MOVING, LENGTH])
+    own[..., 0] = noise.SPEED_ERROR * abs(speed or 0) * root
     factors[..., PLACE, 1] = moved[..., 1::-1] * [-yaw_std, yaw_std]
     own[..., HEADING] = np.array([noise.SETTLING, noise.STEERING, noise.STEERING]) * root
     own[..., TILT] = np.hypot(tilt_std(mean), pitch_std) * np.sqrt(1 - settling**2)
     own[..., LOOMING_BIAS] = np.sqrt(1 - erring**2)
-    own[:, MOVING, VELOCITY] = noise.SWERVING * root
-    jerk = pace(mean[:, MOVING, LENGTH]) * np.array([noise.JERK, noise.BRAKING_JERK]) * root
+    swerving = noise.SWERVING + vehicle * (noise.CRUISING - noise.SWERVING, 0)
+    own[:, MOVING, VELOCITY] = np.hypot(swerving, noise.OUR_SWERVING * (speed is None))[..., None] * root
+    jerk = vehicle * np.array([noise.JERK, noise.BRAKING_JERK]) * root
     own[:, MOVING, ACCELERATION] = noise.JERK * root
     factors[:, MOVING, ACCELERATION, LIFT] = jerk[..., None] * rotations(mean[:, MOVING, HEADING])[..., 0]
     return Gaussian(moved, propagated(state.covariance, identities(1, SIZE) @ transition, factors))

@@ -45,7 +45,8 @@ BODIES = np.dtype(
         ("mean", float, (MODELS, SIZE)),
         ("covariance", float, (MODELS, SIZE, SIZE)),
         ("chances", float, MODELS),
-        ("usual", float, 4),  # the ClassSize that it started from
+        ("usual", float, 4),  # its ClassSize
+        ("watched", bool),  # whether its motion has been measured
     ]
 )
 LEAST_CHANCE = 1e-12
@@ -53,7 +54,7 @@ LEAST_SIDE = 0.2  # of the usual one
 FURTHEST = 1000.0  # m
 
 
-def advance(bodies: Array, seconds: float, speed: float, turn: Turn, pitch_std: float) -> None:
+def advance(bodies: Array, seconds: float, speed: float | None, turn: Turn, pitch_std: float) -> None:
     """In place. Each model starts from a blend of both, as far as the target may have changed."""
     rates = np.zeros((len(bodies), MODELS, MODELS))  # to a model, from another
     rates[:, MANOEUVRING, STANDING], rates[:, MANOEUVRING, STEADY] = noise.STARTING, noise.MANOEUVRING

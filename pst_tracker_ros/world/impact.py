@@ -57,11 +57,14 @@ def normals(count: int) -> Array:
     return np.concatenate([drawn, -drawn])
 
 
-def impacts(approach: Approach, existence: Array) -> tuple[list[float], list[float]]:
-    """For each track: its time to impact if it is on a collision course, and the chance of an impact."""
+def impacts(approach: Approach, existence: Array, watched: Array) -> tuple[list[float], list[float]]:
+    """For each track: its time to impact if it is on a collision course, and the chance of an impact.
+
+    A target whose motion has not been `watched` yet is on no course.
+    """
     times = np.sort(_times_of_contact(approach), axis=1)
     hits = np.isfinite(times).sum(1)
-    likely = (hits >= LIKELY * SAMPLES) & (existence >= REAL)
+    likely = (hits >= LIKELY * SAMPLES) & (existence >= REAL) & watched
     medians = np.where(likely, times[np.arange(len(hits)), hits // 2], np.inf)
     return medians.tolist(), (hits / SAMPLES * existence).tolist()
 
