@@ -10,9 +10,10 @@ from ..geometry.boxes import Array
 from ..objects import Track, Vehicle
 from ..world.body import rotations
 from ..world.impact import curvature
-from .style import INK, PAPER, Colour, threat_colour
+from .style import DOUBTFUL, INK, PAPER, Colour, threat_colour
 
 RANGE, RING = 50.0, 10.0  # metres from the bottom of the view to its top, and between its rings
+LEAST_SIDE = 1.2  # metres, so that a pedestrian shows
 GRID, PATH = (84, 76, 70), (78, 92, 72)
 _FRACTION = 4  # bits of a pixel
 _CORNERS = np.array([(1, 1), (1, -1), (-1, -1), (-1, 1)]) / 2
@@ -41,11 +42,13 @@ def draw_above(size: tuple[int, int], tracks: Sequence[Track], vehicle: Vehicle)
         _CORNERS * (vehicle.length, vehicle.width) + (vehicle.front - vehicle.length / 2, 0), INK, filled=True
     )
     for track in tracks:
-        if body := track.body:
+        if (body := track.body) and track.score >= DOUBTFUL:
             place, colour = np.array(body.position[:2]), threat_colour(track)
             doubt = np.linalg.cholesky(body.covariance[:2, :2] + 1e-6 * np.eye(2))
             draw(place + 2 * _CIRCLE @ doubt.T, (colour[0] // 2, colour[1] // 2, colour[2] // 2))
-            footprint = place + _CORNERS * body.size[:2] @ rotations(np.array(body.heading)).T
+            footprint = (
+                place + _CORNERS * np.maximum(body.size[:2], LEAST_SIDE) @ rotations(np.array(body.heading)).T
+            )
             draw(footprint[[0, 1, 2, 3, 0]], colour, filled=track.state == "tracking")
             draw(np.array([place, place + body.velocity[:2]]), colour)
     return canvas

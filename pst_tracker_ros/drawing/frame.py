@@ -9,10 +9,9 @@ from ..geometry.boxes import Array
 from ..objects import Track, Vehicle
 from .above import draw_above
 from .plates import Plates
-from .style import INK, PAPER, URGENT, caption, threat_colour
+from .style import DOUBTFUL, INK, PAPER, URGENT, caption, threat_colour
 
 MOST_CAPTIONS = 5  # of harmless tracks
-DOUBTFUL = 0.5  # score under which a harmless track has none
 ABOVE_HEIGHT, ABOVE_ASPECT = 0.66, 0.6  # of the picture's height, and of that
 LEAST_ABOVE = 60  # pixels high
 
@@ -24,13 +23,13 @@ def draw_tracks(
     vehicle: Vehicle | None = None,
     blindness: str | None = None,
 ) -> Array:
-    """A BGR copy, coloured by threat. A coasting box is thin. A `vehicle` adds the view from above."""
+    """A BGR copy, coloured by threat. A doubtful box is thin. A `vehicle` adds the view from above."""
     canvas = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
     rows, columns = canvas.shape[:2]
     scale = max(1.0, min(rows, columns) / 540)
     ranked, plates = sorted(tracks, key=_urgency), Plates(canvas, scale)
     for track in ranked[::-1]:
-        thickness = round(scale * (2 if track.state == "tracking" else 1))
+        thickness = round(scale * (2 if track.state == "tracking" and track.score >= DOUBTFUL else 1))
         cv2.rectangle(canvas, tuple(map(round, track.box)), threat_colour(track), thickness)
     if vehicle and (height := round(ABOVE_HEIGHT * min(rows, columns / 2))) >= LEAST_ABOVE:
         width = round(ABOVE_ASPECT * height)
@@ -43,13 +42,14 @@ def draw_tracks(
         plates.write(f"BLIND: {blindness}", [(0, 0), (0, plates.height)], INK, URGENT)
     spare = MOST_CAPTIONS
     for track in ranked:
-        left, top, _, height = map(round, track.box)
+        left, top, width, height = map(round, track.box)
         corners = [(left, top - plates.height), (left, top + height)]
         if math.isfinite(track.time_to_impact):
             corners += [(left, top + height + step * plates.height) for step in (1, 2, 3)]
             plates.write(caption(track), corners, (0, 0, 0), threat_colour(track))
         elif spare and track.score >= DOUBTFUL:
             spare -= plates.write(caption(track), corners, threat_colour(track), PAPER)
+            plates.taken.append((left + 1, top + 1, width - 2, height - 2))  # a further one must not cover it
     return canvas
 
 

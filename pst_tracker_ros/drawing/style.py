@@ -8,6 +8,7 @@ Colour = tuple[int, int, int]
 """Blue, green and red."""
 
 HARMLESS, ON_COURSE, URGENT = (225, 205, 130), (40, 185, 255), (70, 60, 255)
+DOUBTFUL = 0.5  # the score under which a track is drawn faintly
 INK, PAPER = (240, 240, 240), (38, 32, 28)
 
 

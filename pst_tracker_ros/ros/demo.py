@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from ..errors import TrackerError
 from ..geometry.boxes import overlap
 from ..objects import Track
-from ..recordings.events import Boxes, Event, Frame
+from ..recordings.events import Boxes, Event, Frame, Motion
 from ..recordings.replay import schedule
 from ..rendering import RenderedFrame
 from .environment import keep_private, large_image_environment
@@ -27,17 +27,20 @@ _LAST_ANSWER_TIMEOUT = 5.0
 class Outcome:
     tracks: list[list[Track]]
     """For each frame; empty where the node did not answer."""
+    missing: set[int]
+    """Those frames."""
     answered: int
     frame_rate: float
 
 
 def drive_events(frames: Sequence[RenderedFrame], detect_every: int, delay: float) -> list[Event]:
-    """The drive as a camera and a slow, late detector would publish it."""
+    """The drive as a camera, odometry and a slow, late detector would publish it."""
 
     def events() -> Iterator[Event]:
         for index, frame in enumerate(frames):
             times = (frame.stamp, frame.stamp, round(frame.stamp * 10**9))
-            yield Frame(index, *times, load=frame.image.view)
+            odometry = (Motion(frame.stamp, frame.speed, frame.yaw_rate),)
+            yield Frame(index, *times, load=frame.image.view, camera=frame.camera, odometry=odometry)
             yield Boxes(frame.detections(), *times)
 
     return list(schedule(events(), detect_every=detect_every, delay=delay))
@@ -75,5 +78,6 @@ def play_to_node(events: Sequence[Event]) -> Outcome:
     arrivals = sorted(listener.arrivals.values())
     if len(arrivals) < 2:
         raise TrackerError(f"the node answered {len(arrivals)} of {len(stamps)} frames")
+    missing = {index for index, stamp in enumerate(stamps) if not listener.answered(stamp)}
     frame_rate = (len(arrivals) - 1) / (arrivals[-1] - arrivals[0])
-    return Outcome([listener.tracks(stamp) for stamp in stamps], len(arrivals), frame_rate)
+    return Outcome([listener.tracks(stamp) for stamp in stamps], missing, len(arrivals), frame_rate)

@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
+from scipy.spatial.transform import Rotation
 
 from pst_tracker_ros import Detection, Track
+from pst_tracker_ros.messages.common import pose_message, pose_parts
 from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
@@ -59,6 +61,32 @@ def image_message(stamp, image, make=make_message, header=make_header):
 def boxes_message(stamp, detections=None):
     detections = [Detection(BOX, 0.9, "car")] if detections is None else detections
     return detections_message(make_message, make_header(stamp, "front"), detections)
+
+
+def odometry_message(stamp, linear, angular, x=0.0):
+    linear, angular = (
+        pose_parts(make_message, "Vector3", part, (0, 0, 0, 1))[0] for part in (linear, angular)
+    )
+    twist = make_message("geometry_msgs/msg/Twist", linear=linear, angular=angular)
+    pose, unknown = pose_message(make_message, (x, 0, 0), (0, 0, 0, 1)), np.zeros(36)
+    return make_message(
+        "nav_msgs/msg/Odometry",
+        header=make_header(stamp, "odom"),
+        child_frame_id="base_link",
+        pose=make_message("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=unknown),
+        twist=make_message("geometry_msgs/msg/TwistWithCovariance", twist=twist, covariance=unknown),
+    )
+
+
+def transforms_message(*links):
+    """Each link is a parent, a child, a translation, and roll, pitch and yaw."""
+    transforms = []
+    for parent, child, place, angles in links:
+        move, turn = pose_parts(make_message, "Vector3", place, Rotation.from_euler("xyz", angles).as_quat())
+        transform = make_message("geometry_msgs/msg/Transform", translation=move, rotation=turn)
+        fields = {"header": make_header(EPOCH, parent), "child_frame_id": child, "transform": transform}
+        transforms.append(make_message("geometry_msgs/msg/TransformStamped", **fields))
+    return make_message("tf2_msgs/msg/TFMessage", transforms=transforms)
 
 
 def over_the_wire(convert, tracks):
@@ -120,17 +148,17 @@ def drive():
     return list(islice(render_drive("closing", size=(480, 180), rate=10), 12, 22))
 
 
-def write_kitti(root, name="0000"):
+def write_kitti(root, name="0000", frames=None, left=0):
     """The rendered drive in KITTI's layout, with its labels as one detector's output."""
     folder = root / "image_02" / name
     folder.mkdir(parents=True)
     rows = []
-    for index, frame in enumerate(drive()):
+    for index, frame in enumerate(frames or drive()):
         (folder / f"{index:06}.png").write_bytes(cv2.imencode(".png", frame.image)[1].tobytes())
         for thing in frame.objects:
-            left, top, width, height = (round(4 * value) / 4 for value in thing.box)
-            corners = f"{left} {top} {left + width} {top + height}"
-            rows.append(f"{index} {thing.id} Car 0 0 -10 {corners} 1.5 1.6 4 0 1.6 {thing.distance} 0\n")
+            x, y, width, height = (round(4 * value) / 4 for value in thing.box)
+            place = f"{x} {y} {x + width} {y + height} 1.5 1.6 4 {-left} 1.6 {thing.distance + 0.8}"
+            rows.append(f"{index} {thing.id} Car 0 0 -10 {place} 0\n")
     for kind in ("label_02", "det_02"):
         (root / kind).mkdir(exist_ok=True)
         (root / kind / f"{name}.txt").write_text("".join(rows))

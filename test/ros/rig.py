@@ -15,9 +15,11 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
+from vision_msgs.msg import Detection3DArray
 
 from pst_tracker_ros.messages.common import stamp_nanoseconds
 from pst_tracker_ros.messages.detections import detections_message
+from pst_tracker_ros.recordings.events import Frame, Motion
 from pst_tracker_ros.rendering import render_drive
 from pst_tracker_ros.ros.demo import match_truth
 from pst_tracker_ros.ros.listener import Listener
@@ -83,6 +85,8 @@ class Rig:
         self.listener = Listener(self.node)
         self.pictures, self.statuses, self._clients = {}, [], {}
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._take_status, 10)
+        self.placed = {}
+        self.node.create_subscription(Detection3DArray, "objects", self._take_objects, 100)
         if watch:
             self.watch()
         for kind, name in [(ChangeState, "change_state"), (GetState, "get_state"), (Trigger, "reset")]:
@@ -140,10 +144,20 @@ class Rig:
         self.wait(lambda: self.listener.answered(nanoseconds(frame)))
         return self.listener.tracks(nanoseconds(frame))
 
-    def follow(self, frames, every=5, late=2):
+    def objects(self, frame):
+        self.wait(lambda: nanoseconds(frame) in self.placed)
+        return self.placed[nanoseconds(frame)]
+
+    def follow(self, frames, every=5, late=2, vehicle=False):
         """The tracks of each frame from the first that can have any, with a slow and late detector."""
         answers = []
         for index, frame in enumerate(frames):
+            if vehicle:
+                odometry = (Motion(frame.stamp, frame.speed, frame.yaw_rate),)
+                event = Frame(
+                    index, frame.stamp, 0, 0, frame.image.view, camera=frame.camera, odometry=odometry
+                )
+                self.player.vehicle.publish(event, header(frame))
             self.step(frame)
             if index > late:
                 answers.append(self.answer(frame))
@@ -174,6 +188,9 @@ class Rig:
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, f"pst_tracker/{name}")
         return self._clients[name]
+
+    def _take_objects(self, message):
+        self.placed[stamp_nanoseconds(message.header.stamp)] = message
 
     def _take_status(self, message):
         for status in message.status:

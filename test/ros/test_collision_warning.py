@@ -1,16 +1,24 @@
 from rig import drive
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Bool
 
+from pst_tracker_ros.messages.common import stamp_nanoseconds
+from pst_tracker_ros.messages.kinematics import read_kinematics
 from pst_tracker_ros.ros.collision_warning import CollisionWarning
 
 
 def warnings_along(rig, frames):
-    example, said = CollisionWarning(namespace=rig.node.get_namespace()), []
+    example, said, threats = CollisionWarning(namespace=rig.node.get_namespace()), [], []
     rig.executor.add_node(example)
     rig.node.create_subscription(Bool, "collision_warning", lambda message: said.append(message.data), 100)
+    rig.node.create_subscription(PointCloud2, "collision_threats", threats.append, 100)
     rig.follow(frames)
-    rig.wait(lambda: len(said) == len(rig.listener.clouds))
+    rig.wait(lambda: len(said) == len(threats) == len(rig.listener.clouds))
     example.destroy_node()
+    for message, warned in zip(threats, said, strict=True):
+        tracks = rig.listener.tracks(stamp_nanoseconds(message.header.stamp))
+        rows = read_kinematics(message)[["id", "time_to_impact"]].tolist()
+        assert rows == ([(track.id, track.time_to_impact) for track in tracks] if warned else [])
     return list(zip(frames[-len(said) :], said, strict=True))
 
 

@@ -29,7 +29,12 @@ def test_a_healthy_node_reports_its_figures_and_then_its_detectors_silence(start
     rig, indices = start({"detector_timeout": 0.5}), count()
     status = keep_feeding(rig, indices, lambda status: status.level == DiagnosticStatus.OK, detect=True)
     figures = status.figures
-    assert status.message == "tracking"
+    space = rig.node.get_namespace()
+    assert status.message.split(" | ") == [
+        "tracking",
+        f"no metres: no calibration has come on {space}/camera_info",
+        f"no odometry has come on {space}/odometry",
+    ]
     assert min(figures[f"{name}_rate_hz"] for name in ("image", "track", "detection")) > 0
     assert 0 < figures["processing_p50_ms"] <= figures["processing_p95_ms"] <= figures["processing_p99_ms"]
     assert figures["latency_p50_ms"] > figures["processing_p50_ms"]

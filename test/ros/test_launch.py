@@ -24,6 +24,7 @@ pytestmark = pytest.mark.skipif(
         "tracking.py method:=pst-paper",
         "tracking.py method:=dlr",
         "tracking.py method:=pst transport:=compressed",
+        "objects.py",
         "two_cameras.py",
         "lifecycle.py",
         "replay.py",
