@@ -51,7 +51,9 @@ def _impacts(
     path: Mapping[int, Place], rates: Mapping[int, float], period: float, width: float
 ) -> Iterator[tuple[int, float]]:
     """A target was a threat if it was in our way when its time ran out, however either had turned by then."""
-    for frame, rate in rates.items():
+    first, last = min(rates, default=0), max(rates, default=0)  # a rate needs frames on both sides
+    for frame in path if rates else ():
+        rate = rates[min(max(frame, first), last)] if frame in rates or not first < frame < last else 0
         if rate > 1 / _EARLY:
             then = path[
                 next(index for index in range(frame + round(1 / rate / period), -1, -1) if index in path)

@@ -45,10 +45,9 @@ class Bodies:
                 bodies, seconds, None if speed is None else (speed + (last or 0)) / 2, turn, view.pitch_std
             )
             models.forget_scale(bodies, seconds, view)
-            with np.errstate(divide="ignore"):
-                misses = models.correct(
-                    bodies, seen._replace(variance=seen.variance / seen.shares).of(rows), view
-                )
+            # Linearised about an unknown velocity, the looming would seem to tell the distance.
+            rounds = 1 if bodies["watched"].all() else 2
+            misses = models.correct(bodies, seen.for_one_frame().of(rows), view, rounds)
             bodies, rows = bodies[misses < ASTRAY], rows[misses < ASTRAY]
             bodies["watched"] = True
             if speed is not None:

@@ -12,7 +12,7 @@ from .body import HEADING, HEIGHT, LENGTH, LIFT, PLACE, SIZE, TILT, VELOCITY, WI
 EDGES, LOOMING = slice(0, 4), 4
 LEAST_DEPTH = 0.3  # m
 FLANK = 0.5  # of a target's depth, by which flow lies behind its nearest corner when it is seen from the side
-RINGS = np.array([(0.8, 0.95, 0.0), (0.95, 0.95, 0.4), (0.5, 0.75, 1.0)])
+RINGS = np.array([(0.85, 1.0, 0.0), (1.0, 1.0, 0.4), (0.6, 0.8, 1.0)])
 """The wheels, the bumpers and the roof: the shares of the length, the width and the height of each."""
 
 _CORNERS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) / 2

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..geometry.boxes import Array
 
 
@@ -25,3 +27,7 @@ class Sightings(NamedTuple):
 
     def of(self, rows: Array) -> "Sightings":
         return Sightings(*(column[rows] for column in self))
+
+    def for_one_frame(self) -> "Sightings":
+        with np.errstate(divide="ignore"):
+            return self._replace(variance=self.variance / self.shares)

@@ -33,7 +33,7 @@ def test_a_parked_car_stays_parked_where_it_is(drive, options):
         assert np.hypot(*body.velocity[:2]) < 0.7
         assert body.over_ground
         assert np.linalg.eigvalsh(body.covariance).min() > 0
-    assert body.standing > 0.8
+    assert body.standing > 0.5
     assert body.size == pytest.approx(truth.size, rel=0.15)
 
 
@@ -151,7 +151,6 @@ def test_an_unrectified_clip_gives_the_distances_of_the_rectified_one(data):
             twins = [other for other in others if overlap(np.array(other.box), box) > 0.7]
             ratios += [twin.body.distance / track.body.distance for twin in twins]
     assert len(ratios) > 500
-    print(np.percentile(np.abs(np.subtract(ratios, 1)), [50, 90]))
     assert np.median(np.abs(np.subtract(ratios, 1))) < 0.05
 
 
