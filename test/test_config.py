@@ -37,6 +37,7 @@ def test_a_number_out_of_range_names_the_setting_its_range_and_the_value(name):
 def test_both_ends_of_a_range_are_allowed(name):
     for value in (SETTINGS[name].low, SETTINGS[name].high):
         settings = dict.fromkeys(PAIRED if name in PAIRED else [name], value)
+        settings = {"camera_z": 1.5} | settings  # which the rest of the camera's place needs
         assert getattr(Config(**settings), name) == value
 
 

@@ -5,7 +5,7 @@ from pst_tracker_ros.config import REMOVED, SETTINGS
 from pst_tracker_ros.parameter_names import own_parameters
 
 OTHER_NODES = [
-    *("wheel_radius", "wheel_width", "wheel_base", "vehicle_height", "max_steer_angle", "front_overhang"),
+    *("wheel_radius", "wheel_width", "wheel_base", "vehicle_model", "max_steer_angle", "front_overhang"),
     *("speed", "device_id", "image_transport", "gps_timeout", "timeout", "image_width", "min_score"),
     "lidar.threads",
 ]

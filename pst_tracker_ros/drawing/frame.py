@@ -13,7 +13,7 @@ from .style import DOUBTFUL, INK, PAPER, URGENT, caption, threat_colour
 
 MOST_CAPTIONS = 5  # of harmless tracks
 ABOVE_HEIGHT, ABOVE_ASPECT = 0.66, 0.6  # of the picture's height, and of that
-LEAST_ABOVE = 60  # pixels high
+LEAST_ROWS = 100  # in a smaller picture, the corners' plates would hide too much
 
 
 def draw_tracks(
@@ -31,14 +31,16 @@ def draw_tracks(
     for track in ranked[::-1]:
         thickness = round(scale * (2 if track.state == "tracking" and track.score >= DOUBTFUL else 1))
         cv2.rectangle(canvas, tuple(map(round, track.box)), threat_colour(track), thickness)
-    if vehicle and (height := round(ABOVE_HEIGHT * min(rows, columns / 2))) >= LEAST_ABOVE:
+    roomy = min(rows, columns) >= LEAST_ROWS
+    if vehicle and roomy:
+        height = round(ABOVE_HEIGHT * min(rows, columns / 2))
         width = round(ABOVE_ASPECT * height)
         corner = canvas[:height, columns - width :]
         corner[:] = cv2.addWeighted(draw_above((width, height), ranked[::-1], vehicle), 0.88, corner, 0.12, 0)
         plates.taken.append((columns - width, 0, width, height))
-    if title:
+    if title and roomy:
         plates.write(title, [(0, 0)], INK, PAPER)
-    if blindness:
+    if blindness and roomy:
         plates.write(f"BLIND: {blindness}", [(0, 0), (0, plates.height)], INK, URGENT)
     spare = MOST_CAPTIONS
     for track in ranked:

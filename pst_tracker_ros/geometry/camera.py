@@ -36,10 +36,10 @@ class Camera:
 
     def __post_init__(self) -> None:
         size, flat = _numbers("size", self.size, 2), _numbers("matrix", self.matrix, 9)
-        if not all(side % 1 == 0 and 1 <= side <= MAX_IMAGE_SIDE for side in size):
-            raise InputError(f"the camera's size must be a width and a height in pixels, not {self.size}")
         if not any(flat):
             raise InputError("the camera's matrix is all zeros, so the camera has not been calibrated")
+        if not all(side % 1 == 0 and 1 <= side <= MAX_IMAGE_SIDE for side in size):
+            raise InputError(f"the camera's size must be a width and a height in pixels, not {self.size}")
         if min(flat[0], flat[4]) < LEAST_FOCAL * size[0] or (flat[3], *flat[6:]) != (0, 0, 0, 1):
             raise InputError(f"the camera's matrix must be [fx 0 cx, 0 fy cy, 0 0 1] in pixels, not {flat}")
         checked = {

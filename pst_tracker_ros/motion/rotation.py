@@ -11,8 +11,8 @@ import numpy as np
 from ..geometry.boxes import Array
 from ..geometry.camera import Camera
 
-POINT_STD = 0.12  # of a point's flow, in the pixels that it was measured in
-DEPTH_SPREAD = 0.7  # of the points' inverse depths, over their mean
+POINT_STD = 0.07  # of a point's flow, in the pixels that it was measured in
+DEPTH_SPREAD = 3.0  # of the points' inverse depths, over the usual one: a few are far nearer than the rest
 TURN_RATE = 0.3  # rad/s: what is expected with no evidence
 ROLL_RATE = 0.05
 YAW_RATE_ERROR = 0.01  # rad/s, of odometry

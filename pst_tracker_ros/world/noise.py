@@ -30,7 +30,7 @@ SLIP = 0.3  # m/s across a vehicle's heading
 SPEED_ERROR = 0.02  # share of our travel in a second
 
 # The road
-TILT = 0.012  # rad
+TILT = 0.008  # rad
 CAMBER = 0.015  # rad more, abeam
 TILT_SECONDS = 2.0
 PITCH = 0.01  # rad: of the vehicle against the road, beyond what the picture has shown
@@ -41,7 +41,7 @@ MOUNT_SECONDS = 300.0
 # What the track in the image measures. Its errors last, so a frame counts as a share of a measurement.
 EDGE_SECONDS = 1.0
 EDGE_PIXELS = 0.7
-EDGE_ACROSS, EDGE_DOWN = 0.1, 0.025  # sizes
+EDGE_ACROSS, EDGE_DOWN = 0.1, 0.04  # sizes
 HIDDEN_EDGE = 0.6  # sizes, for an edge that lies wholly behind a nearer box
 CUT_EDGE = 0.15  # sizes, for a top or a bottom edge that the image cuts, or whose box it cuts at the side
 RATE_SECONDS = 0.3

@@ -13,15 +13,12 @@ from recording_samples import (
     boxes_message,
     drive,
     image_message,
-    odometry_message,
+    vehicle_messages,
     write_bag,
     write_kitti,
 )
 from rosbags.highlevel import AnyReader
 
-from pst_tracker_ros.messages.calibration import calibration_message
-from pst_tracker_ros.messages.transforms import mount_message
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
 from pst_tracker_ros.rendering import render_drive
 
 
@@ -32,21 +29,12 @@ def last_row(run, folder, *arguments):
     return {name: float(row[name]) for name in list(row)[5:]}, printed.err
 
 
-def bag(folder, *, transforms="/tf_static", odometry=("/odom",), info="/front/camera_info"):
-    camera, messages = drive()[0].camera, []
+def bag(folder, info="/front/camera_info", **topics):
+    messages = []
     for index, frame in enumerate(drive()):
         stamp = EPOCH + index * TICK
         messages += [
-            (
-                transforms,
-                stamp - 2,
-                mount_message(make_message, make_header(stamp, "base_link"), "front", camera),
-            ),
-            (info, stamp - 1, calibration_message(make_message, make_header(stamp, "front"), camera)),
-            *(
-                (name, stamp - 1, odometry_message(stamp, (frame.speed, 0, 0), (0, 0, 0)))
-                for name in odometry
-            ),
+            *vehicle_messages(stamp, frame.camera, frame.speed, frame.yaw_rate, info=info, **topics),
             ("/front/image_raw", stamp, image_message(stamp, frame.image)),
             ("/detections", stamp, boxes_message(stamp, frame.detections())),
         ]

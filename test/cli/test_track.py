@@ -20,6 +20,7 @@ from recording_samples import (
     camera,
     drive,
     image_message,
+    vehicle_messages,
     write_bag,
     write_kitti,
     write_video,
@@ -61,6 +62,8 @@ def as_bag(recording, folder):
         stamp = EPOCH + event.stamp_ns
         if isinstance(event, Frame):
             messages.append(("/camera/image", stamp, image_message(stamp, event.image)))
+            for _, speed, yaw_rate in event.odometry:
+                messages += vehicle_messages(stamp, event.camera, speed, yaw_rate, info="/camera/camera_info")
         else:
             messages.append(("/camera/detections", stamp, boxes_message(stamp, event.detections)))
     return write_bag(folder, messages)

@@ -6,7 +6,7 @@ import pytest
 
 from pst_tracker_ros.geometry.boxes import centre
 from pst_tracker_ros.geometry.picture import Picture
-from pst_tracker_ros.motion.camera import camera_shift
+from pst_tracker_ros.motion.camera import camera_shift, scene_flow
 from pst_tracker_ros.motion.flow import follow_box
 
 SIZE = (320, 240)
@@ -64,14 +64,14 @@ def test_another_picture_gives_no_flow(after):
 
 
 def test_the_cameras_shift_is_in_the_images_pixels():
-    shift = camera_shift(texture(0), moved(texture(0), (3, -2)), (4 * SIZE[0], 4 * SIZE[1]))
+    shift = camera_shift(scene_flow(texture(0), moved(texture(0), (3, -2)), (4 * SIZE[0], 4 * SIZE[1]))[1])
     assert shift == pytest.approx((12, -8), abs=0.5)
 
 
 def test_driving_straight_on_is_no_shift_of_the_camera():
-    assert camera_shift(texture(0), moved(texture(0), (0, 0), (1.04, 1.04)), SIZE) == pytest.approx(
-        0, abs=0.3
-    )
+    assert camera_shift(
+        scene_flow(texture(0), moved(texture(0), (0, 0), (1.04, 1.04)), SIZE)[1]
+    ) == pytest.approx(0, abs=0.3)
 
 
 def test_what_lies_in_a_known_cover_does_not_move_the_box():

@@ -11,8 +11,10 @@ from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 
 from pst_tracker_ros import Detection, Track
+from pst_tracker_ros.messages.calibration import calibration_message
 from pst_tracker_ros.messages.common import pose_message, pose_parts
 from pst_tracker_ros.messages.detections import detections_message
+from pst_tracker_ros.messages.transforms import mount_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
 from pst_tracker_ros.rendering import render_drive
@@ -76,6 +78,21 @@ def odometry_message(stamp, linear, angular, x=0.0):
         pose=make_message("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=unknown),
         twist=make_message("geometry_msgs/msg/TwistWithCovariance", twist=twist, covariance=unknown),
     )
+
+
+def vehicle_messages(
+    stamp, camera, speed, yaw_rate, transforms="/tf_static", info="/camera_info", odometry=("/odom",)
+):
+    """For `write_bag`, just ahead of the image with this stamp."""
+    return [
+        (
+            transforms,
+            stamp - 2,
+            mount_message(make_message, make_header(stamp, "base_link"), "front", camera),
+        ),
+        (info, stamp - 1, calibration_message(make_message, make_header(stamp, "front"), camera)),
+        *((name, stamp - 1, odometry_message(stamp, (speed, 0, 0), (0, 0, yaw_rate))) for name in odometry),
+    ]
 
 
 def transforms_message(*links):

@@ -26,7 +26,7 @@ def test_objects_and_markers_come_with_a_place_from_the_parameters(start):
         [],
     )
     rig.node.create_subscription(MarkerArray, "markers", markers.append, 100)
-    frames = list(map(unplaced, drive()))
+    frames = list(map(unplaced, drive("standing", 2.5)))
     rig.follow(frames, vehicle=True)
     objects = rig.objects(frames[-1])
     assert objects.header.frame_id == "footprint"
