@@ -39,7 +39,7 @@ class Body:
     """The x of its nearest point."""
     distance_std: float
     standing: float
-    """The probability that its velocity is zero."""
+    """The probability that its velocity is under 1 m/s along both x and y."""
     over_ground: bool
     """Whether the velocity is over the ground, as it is while odometry comes, or relative to our vehicle."""
     covariance: Any = field(compare=False, repr=False)

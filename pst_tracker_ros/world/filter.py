@@ -108,6 +108,7 @@ def roll_on_wheels(bodies: Array, seconds: float) -> None:
     variance = (noise.SLIP / pace(bodies["usual"][:, None, :1]) ** 3) ** 2 * noise.EDGE_SECONDS / seconds
     variance = variance + excess(slip, variances(covariance, observation) + variance)
     mean[:], covariance[:] = corrected(Gaussian(mean, covariance), observation, -slip, variance)
+    _bound(mean, bodies["usual"])
 
 
 def forget_scale(bodies: Array, seconds: float, view: Viewpoint) -> None:
@@ -137,6 +138,7 @@ def change_class(bodies: Array, usual: Array) -> None:
     share = (usual[:, 2:3] - height) / np.maximum(shared[..., HEIGHT], (height * spread) ** 2)
     bodies["mean"] += shared * share[..., None]
     bodies["usual"] = usual
+    _bound(bodies["mean"], usual)
 
 
 def change_reference(bodies: Array, speed: float) -> None:

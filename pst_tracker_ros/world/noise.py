@@ -13,8 +13,9 @@ FIRST_STANDING = 0.35  # probability
 
 # Motion
 # The rates at which a target changes its model, in 1/s. Only one that is nearly at rest can stop.
-STARTING = 0.3
-STOPPING = 0.3
+# Real targets start far less often, but standing predicts so sharply that it would win over a slow car.
+STARTING = 0.7
+STOPPING = 0.7
 MANOEUVRING = 0.2
 STEADYING = 1.0
 SWERVING = 0.5  # m/s per √s
@@ -48,7 +49,7 @@ RATE_SECONDS = 0.3
 LOOMING = 0.35  # times the track's own doubt
 LOOMING_BIAS = 0.8  # the same, for the error that lasts
 LOOMING_BIAS_SHARE = 0.05  # and of the looming, since flow follows only one part of a solid
-PARTIAL_LOOMING = 0.25  # 1/s more, for a target that is cut or hidden: it grows as it comes into view
+PARTIAL_LOOMING = 0.35  # 1/s more, for a target that is cut or hidden: it grows as it comes into view
 LOOMING_BIAS_SECONDS = 1.0
 BEARING_RATE = 0.004  # rad/s
 BEARING_RATE_SHARE = 0.07

@@ -1,13 +1,15 @@
 """Bodies as a Tracker's caller gets them."""
 
 import numpy as np
+from scipy.special import ndtr
 
-from ..estimation.kalman import transposed
+from ..estimation.kalman import diagonals, transposed
 from ..geometry.boxes import Array
 from ..objects import Body
-from .body import HEADING, LENGTH, LIFT, PLACE, SIDES, SIZE, STANDING, VELOCITY, WIDTH, half_extents
+from .body import HEADING, LENGTH, LIFT, PLACE, SIDES, SIZE, VELOCITY, WIDTH, half_extents
 from .filter import overall
 
+CREEPING = 1.0  # m/s, under which a target counts as standing
 CLIMBING = 0.2  # m/s: the standard deviation of a vertical speed, which is not estimated
 
 _SHOWN = np.zeros((9, SIZE))
@@ -30,9 +32,18 @@ def described(bodies: Array, *, over_ground: bool) -> list[Body]:
         np.sqrt(covariance[:, HEADING, HEADING]),
         mean[:, 0] - half_extents(mean)[0],
         np.sqrt(nearest @ covariance @ transposed(nearest))[:, 0, 0],
-        bodies["chances"][:, STANDING],
+        _standing(bodies),
     )
     return [
         Body(tuple(row[:3]), tuple(row[3:6]), tuple(row[6:]), *rest, over_ground, spread)  # type: ignore[call-arg]
         for spread, row, *rest in zip(shown, *(column.tolist() for column in columns), strict=True)
     ]
+
+
+def _standing(bodies: Array) -> Array:
+    velocity, std = (
+        bodies["mean"][..., VELOCITY],
+        np.sqrt(diagonals(bodies["covariance"])[..., VELOCITY] + 1e-9),
+    )
+    slow = ndtr((CREEPING - velocity) / std) - ndtr((-CREEPING - velocity) / std)
+    return (bodies["chances"] * slow.prod(-1)).sum(1)

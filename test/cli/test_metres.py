@@ -62,7 +62,7 @@ def write_vehicle(root, frames):
 def test_a_bag_brings_its_camera_its_place_and_its_odometry(run, tmp_path, transforms):
     row, _ = last_row(run, tmp_path, bag(tmp_path, transforms=transforms), "--out", tmp_path / "out.mcap")
     (truth,) = drive()[-1].objects
-    assert row["position_x"] == pytest.approx(truth.position[0], rel=0.15)
+    assert row["position_x"] == pytest.approx(truth.position[0], abs=2 * row["position_x_std"])
     assert (row["over_ground"], row["time_to_impact"]) == pytest.approx((1, 1 / truth.inverse_ttc), rel=0.2)
     with AnyReader([tmp_path / "out.mcap"]) as reader:
         *_, (link, _, data) = reader.messages([one for one in reader.connections if one.topic == "/objects"])

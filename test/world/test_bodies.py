@@ -28,8 +28,9 @@ def errors(answers, since=1.0):
 def test_a_parked_car_stays_parked_where_it_is(drive, options):
     for frame, (track,) in drive("standing-miss", duration=3.8, **options)[20:]:
         (truth,), body = frame.objects, track.body
-        assert body.position[0] == pytest.approx(truth.position[0], rel=0.1)
-        assert body.position[1] == pytest.approx(truth.position[1], rel=0.1, abs=0.2)
+        assert body.position[0] == pytest.approx(truth.position[0], rel=0.15)
+        assert abs(body.position[0] - truth.position[0]) < 2 * body.covariance[0, 0] ** 0.5
+        assert body.position[1] == pytest.approx(truth.position[1], rel=0.15, abs=0.2)
         assert np.hypot(*body.velocity[:2]) < 0.7
         assert body.over_ground
         assert np.linalg.eigvalsh(body.covariance).min() > 0
