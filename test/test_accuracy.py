@@ -29,6 +29,7 @@ SHORT_CLIPS = [
     *("Biker", "BlurCar4", "Bolt", "CarScale", "Couple", "Dog", "DragonBaby", "Jogging-1", "Jumping"),
     *("MotorRolling", "MountainBike", "Singer1", "Surfer", "Tiger1"),
 ]
+IN_METRES = ["distance_error", "distance_error_p90", "across_error", "parked_speed_error", "moving_speed_error", "false_warnings"]
 RRC_DRIVES = [f"kitti/image_02/{name}" for name in ("0000", "0001", "0017")]
 
 
@@ -61,7 +62,7 @@ CASES = {
     "cars detected on 1 frame in 3 and 0.2 s late": cars(3, delay=0.2),
     "road users by a small detector on 1 frame in 3": Case(
         ["kitti"],
-        ["hota", "unreported", "phantoms", "score_gap", "ttc_error"],
+        ["hota", "unreported", "phantoms", "score_gap", "ttc_error", *IN_METRES],
         {"detections": Path("kitti/det_nano"), "detect_every": [3], "min_score": 0.25},
     ),
     "people detected on 1 frame in 3": Case(["mot"], ["hota"], {"protocol": "many", "detect_every": [3]}),
