@@ -18,4 +18,6 @@ pictures = [
 for picture in pictures:
     picture.thumbnail((WIDTH, WIDTH))
 milliseconds = round(1000 * EVERY / recording.rate)
-pictures[0].save("docs/demo.webp", save_all=True, append_images=pictures[1:], duration=milliseconds, quality=50)
+pictures[0].save(
+    "docs/demo.webp", save_all=True, append_images=pictures[1:], duration=milliseconds, quality=50
+)

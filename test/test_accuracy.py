@@ -29,7 +29,14 @@ SHORT_CLIPS = [
     *("Biker", "BlurCar4", "Bolt", "CarScale", "Couple", "Dog", "DragonBaby", "Jogging-1", "Jumping"),
     *("MotorRolling", "MountainBike", "Singer1", "Surfer", "Tiger1"),
 ]
-IN_METRES = ["distance_error", "distance_error_p90", "across_error", "parked_speed_error", "moving_speed_error", "false_warnings"]
+IN_METRES = [
+    "distance_error",
+    "distance_error_p90",
+    "across_error",
+    "parked_speed_error",
+    "moving_speed_error",
+    "false_warnings",
+]
 RRC_DRIVES = [f"kitti/image_02/{name}" for name in ("0000", "0001", "0017")]
 
 
