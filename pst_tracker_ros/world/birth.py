@@ -13,14 +13,16 @@ from .body import (
     LENGTH,
     LIFT,
     LOOMING_BIAS,
+    MANOEUVRING,
     MOTION,
-    MOVING,
     PLACE,
     SIDES,
     SIZE,
+    STEADY,
     TILT,
     half_extents,
     motion_covariance,
+    pace,
     tilt_std,
 )
 from .filter import BODIES, FURTHEST, first_chances
@@ -60,5 +62,10 @@ def started(ids: Array, usual: Array, edges: Array, view: Viewpoint, vehicle: Ve
 
     bodies["id"], bodies["chances"], bodies["usual"] = ids, first_chances(np.ones(len(ids))), usual
     bodies["mean"], bodies["covariance"] = mean[:, None], (factors @ transposed(factors))[:, None]
-    bodies["covariance"][:, MOVING, MOTION, MOTION] = motion_covariance(mean, vehicle.speed)[:, None]
+    # A vehicle may as well be crossing, which no filter finds from a heading along the road.
+    bodies["mean"][:, MANOEUVRING, HEADING] += np.pi / 2 * (pace(usual[:, 0]) == 1)
+    for model in (STEADY, MANOEUVRING):
+        bodies["covariance"][:, model, MOTION, MOTION] = motion_covariance(
+            bodies["mean"][:, model], vehicle.speed
+        )
     return bodies

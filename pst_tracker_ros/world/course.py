@@ -13,9 +13,8 @@ BRAKING_DOUBT = 0.7  # standard deviations by which a deceleration is discounted
 def approach_of(bodies: Array, vehicle: Vehicle, yaw_rate_std: float) -> Approach:
     speed, yaw_rate = vehicle.speed, vehicle.yaw_rate
     drawn, rows = normals(SIZE + 1), np.arange(len(bodies))[:, None]
-    quantiles = (
-        (np.arange(SAMPLES) + 0.5) % (SAMPLES // 2) / (SAMPLES // 2)
-    )  # a mirrored pair shares its model
+    # A mirrored pair of samples shares its model.
+    quantiles = (np.arange(SAMPLES) + 0.5) % (SAMPLES // 2) / (SAMPLES // 2)
     model = (quantiles[:, None] > bodies["chances"].cumsum(1)[:, None, :-1]).sum(-1)
     factors = np.linalg.cholesky(bodies["covariance"] + 1e-8 * np.eye(SIZE))
     states = (bodies["mean"][..., None] + factors @ drawn[:, :SIZE].T)[rows, model, :, np.arange(SAMPLES)]
@@ -34,9 +33,8 @@ def approach_of(bodies: Array, vehicle: Vehicle, yaw_rate_std: float) -> Approac
 
     # A target that speeds up may stop doing so, and is given no credit for it.
     doubt = np.sqrt(bodies["covariance"][..., ACCELERATION.start, ACCELERATION.start])
-    braking = np.maximum(-bodies["mean"][..., ACCELERATION.start] - BRAKING_DOUBT * doubt, 0)[rows, model] * (
-        ahead > 0
-    )
+    slowing = np.maximum(-bodies["mean"][..., ACCELERATION.start] - BRAKING_DOUBT * doubt, 0)
+    braking = slowing[rows, model] * (ahead > 0)
     stops_in = np.full_like(x, LONGEST) if speed is None else (along / (braking + 1e-9)).clip(0, LONGEST)
     return Approach(
         gap=np.where(states[..., LIFT] < vehicle.height, np.abs(ahead) - reach, 1e9),

@@ -55,7 +55,7 @@ FURTHEST = 1000.0  # m
 
 
 def advance(bodies: Array, seconds: float, speed: float | None, turn: Turn, pitch_std: float) -> None:
-    """In place. Each model starts from a blend of both, as far as the target may have changed."""
+    """In place. Each model starts from a blend of all, as far as the target may have changed."""
     rates = np.zeros((len(bodies), MODELS, MODELS))  # to a model, from another
     rates[:, MANOEUVRING, STANDING], rates[:, MANOEUVRING, STEADY] = noise.STARTING, noise.MANOEUVRING
     rates[:, STEADY, MANOEUVRING] = noise.STEADYING
@@ -98,7 +98,7 @@ def correct(bodies: Array, seen: Sightings, view: Viewpoint, rounds: int = 1) ->
 
 
 def roll_on_wheels(bodies: Array, seconds: float) -> None:
-    """In place. A vehicle goes where it points, which tells both its heading and its velocity."""
+    """In place. A vehicle goes where it points."""
     mean, covariance = bodies["mean"][:, MOVING], bodies["covariance"][:, MOVING]
     along, across = np.moveaxis(rotations(mean[..., HEADING]), -1, 0)
     observation = np.zeros((*mean.shape[:2], 1, SIZE))
@@ -107,8 +107,10 @@ def roll_on_wheels(bodies: Array, seconds: float) -> None:
     slip = (across * mean[..., VELOCITY]).sum(-1, keepdims=True)
     variance = (noise.SLIP / pace(bodies["usual"][:, None, :1]) ** 3) ** 2 * noise.EDGE_SECONDS / seconds
     variance = variance + excess(slip, variances(covariance, observation) + variance)
-    mean[:], covariance[:] = corrected(Gaussian(mean, covariance), observation, -slip, variance)
-    _bound(mean, bodies["usual"])
+    after = corrected(Gaussian(mean, covariance), observation, -slip, variance)
+    # It only turns the body. Or a wrong heading would hold the velocity to itself.
+    mean[..., HEADING] = after.mean[..., HEADING]
+    covariance[..., HEADING] = covariance[..., HEADING, :] = after.covariance[..., HEADING, :]
 
 
 def forget_scale(bodies: Array, seconds: float, view: Viewpoint) -> None:

@@ -45,6 +45,13 @@ def test_a_moving_target_has_its_velocity_over_the_ground(drive, scene):
     assert track.body.standing < 0.2
 
 
+def test_a_crossing_lorry_goes_across_and_points_that_way(drive):
+    for frame, tracks in drive("hiding", duration=2.0)[8:]:
+        (body,) = (track.body for track in tracks if track.label == "truck")
+        assert body.velocity[:2] == pytest.approx(frame.objects[-1].velocity, rel=0.25, abs=0.5)
+    assert abs(np.sin(body.heading)) > 0.9
+
+
 def test_a_nodding_camera_hardly_disturbs_the_looming(drive):
     answers = drive("standing", nod=0.035)[15:]
     assert (
