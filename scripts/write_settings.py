@@ -19,7 +19,8 @@ The same names serve everywhere:
 | The command line | `--set max_models=16`, or `--config tracker.yaml` |
 | The node | `-p max_models:=16`, or a copy of [config/tracker.yaml](../config/tracker.yaml) |
 
-Values are in seconds, metres and radians. A live setting can be changed while the tracker runs, with `ros2 param set` or
+Units are seconds, metres and radians. A live setting can be changed while the tracker runs,
+with `ros2 param set` or
 `Tracker.reconfigure`. The rest are read-only parameters.
 
 In a parameter file, and among the node's parameters, a name that is not a setting is ignored with a warning,
