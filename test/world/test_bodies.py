@@ -92,7 +92,8 @@ def first_body(box, label="car", others=()):
 def test_a_box_that_is_cut_or_hidden_has_a_wider_doubt():
     whole, short = first_body((560, 178, 106, 90)), first_body((560, 178, 106, 45))
     hidden = first_body((560, 178, 106, 45), others=[Detection((520, 215, 200, 120), label="car")])
-    assert abs(short.distance - whole.distance) > 1.5 * abs(hidden.distance - whole.distance)
+    assert abs(hidden.distance - whole.distance) < 2 * hidden.distance_std
+    assert abs(short.distance - whole.distance) > 3 * short.distance_std
     assert hidden.distance_std / hidden.distance > short.distance_std / short.distance
     cut, inside = first_body((1100, 178, 142, 130)), first_body((900, 178, 260, 130))
     assert cut.covariance[0, 0] > inside.covariance[0, 0]
