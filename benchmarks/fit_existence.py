@@ -8,9 +8,10 @@ Association, and what was learned of the detector, stay as they were logged.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from fit_logs import Log, LoggedFrame, detector_runs, fit_in_turn, on_labels, parser, record_all
+from fit_logs import Log, LoggedFrame, detector_runs, fit_in_turn, on_labels, parser, record_all, split
 from scipy.special import xlogy
 
 from pst_tracker_ros import Config
@@ -124,9 +125,8 @@ def main() -> None:
     logs = record_all(detector_runs(options.data), options.jobs)
     fit_in_turn(
         FITTED,
-        logs,
         options.hold_out,
-        histories,
+        partial(split, logs, histories),
         lambda ages: {"cross-entropy": cross_entropy(ages)},
         {"cross-entropy": 0.1},
     )

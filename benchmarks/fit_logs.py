@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment, minimize
@@ -25,6 +25,8 @@ from pst_tracker_ros.recordings.labels import Label
 from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import Recording
 from pst_tracker_ros.tracking.history import Update
+
+Case = TypeVar("Case")
 
 SHARES = {"COASTING", "HARD_TARGETS"}  # constants that cannot pass 1
 ROUNDS = 12  # of the optimiser
@@ -175,7 +177,7 @@ def parser(description: str) -> argparse.ArgumentParser:
 
 
 def split(
-    logs: Sequence[Log], held_out: Sequence[str], histories: Callable[[Log], list[Array]]
+    logs: Sequence[Log], histories: Callable[[Log], list[Array]], held_out: Sequence[str]
 ) -> tuple[list[Array], list[Array]]:
     """The tracks to fit on and those to check on, each as the rows of all tracks at every age.
 
@@ -193,23 +195,22 @@ def split(
 
 def fit_in_turn(
     constants: Sequence[tuple[ModuleType, str]],
-    logs: Sequence[Log],
     folds: Sequence[Sequence[str]] | None,
-    histories: Callable[[Log], list[Array]],
-    figures: Callable[[list[Array]], dict[str, float]],
+    divide: Callable[[Sequence[str]], tuple[list[Case], list[Case]]],
+    figures: Callable[[list[Case]], dict[str, float]],
     weights: dict[str, float],
 ) -> None:
-    """Without each fold, and then on everything."""
+    """Without each fold, and then on everything. `divide` gives what to fit on, and what to check on."""
     for fold in (*(folds or ()), ()):
         print(f"# without {', '.join(fold)}" if fold else "# on all recordings")
-        fit(constants, *split(logs, fold, histories), figures, weights)
+        fit(constants, *divide(fold), figures, weights)
 
 
 def fit(
     constants: Sequence[tuple[ModuleType, str]],
-    fitted: list[Array],
-    held_out: list[Array],
-    figures: Callable[[list[Array]], dict[str, float]],
+    fitted: list[Case],
+    held_out: list[Case],
+    figures: Callable[[list[Case]], dict[str, float]],
     weights: dict[str, float],
 ) -> None:
     """Prints the constants that minimise the weighted figures, and the figures."""

@@ -9,6 +9,7 @@ measurements depend a little on the levels that logged them, so run it again aft
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from fit_logs import (
@@ -21,6 +22,7 @@ from fit_logs import (
     parser,
     rain_runs,
     record_all,
+    split,
 )
 from scipy.special import expit
 
@@ -178,7 +180,7 @@ def main() -> None:
     runs = *first_box_runs(options.data), *rain_runs(options.data), *detector_runs(options.data)
     logs = record_all(runs, options.jobs)
     constants = [(noise, name) for name in vars(noise) if name.isupper() and name not in FIXED]
-    fit_in_turn(constants, logs, options.hold_out, histories, figures, WEIGHTS)
+    fit_in_turn(constants, options.hold_out, partial(split, logs, histories), figures, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ _FROM_EDGES = np.linalg.inv(_EDGES)
 _OBSERVED_EDGES = np.pad(_EDGES, ((0, 0), (0, SIZE - 4)))
 _SCALE_AND_ASPECT = np.array([[0.5, 0.5], [0.5, -0.5]])
 _BIAS = slice(FLOW_BIAS, FLOW_BIAS + 1)
-_OUTWARDS = np.array([-1, -1, 1, 1])
+OUTWARDS = np.array([-1, -1, 1, 1])
 
 
 def no_measurements(ids: Array) -> Array:
@@ -129,12 +129,16 @@ def edge_covariance(state: Gaussian) -> Array:
     return _EDGES @ state.covariance[:, BOX, BOX] @ _EDGES.T
 
 
+def cut_edges(edges: Array, size: Array) -> Array:
+    """Marks those of each box's left, top, right and bottom that lie on the image's border."""
+    return np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > size - BORDER], axis=1)
+
+
 def with_detection(state: Gaussian, boxes: Array, edge_variance: Array, size: Array, seen: Array) -> Gaussian:
     """Corrects the box, edge by edge. An edge on the image's border says only that the target reaches it."""
     edges = corners(boxes)
     innovation = edges - corners(as_boxes(state.mean[:, BOX]))
-    cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > size - BORDER], axis=1)
-    made = ~cut | (innovation * _OUTWARDS > 0)
+    made = ~cut_edges(edges, size) | (innovation * OUTWARDS > 0)
     # A box far from the track is partly a change of the outline, which is no motion either.
     expected = diagonals(edge_covariance(state)) + edge_variance
     jump = np.maximum(innovation**2 - noise.OUTLIER**2 * expected, 0) * made

@@ -1,27 +1,28 @@
 """False and missed warnings, judged with hindsight."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from ..objects import WARNING_SECONDS, Track
 from ..recordings.labels import Labels
 from .collision import CollisionErrors
 from .many import Output, boxes_of, match
+from .pairing import ON_A_LABEL, LabelledFrame
 from .paths import Place, paths_of
-from .reliability import labelled_frames
 from .scores import Samples
 
 # Between these two true times to impact, either answer is right.
 _DUE, _EARLY = 0.9 * WARNING_SECONDS, 1.6 * WARNING_SECONDS
-_ON_A_LABEL = 0.3  # overlap
 
 
 def is_warning(track: Track) -> bool:
     return track.time_to_impact < WARNING_SECONDS
 
 
-def measure_warnings(labels: Labels, output: Output, width: float) -> Samples:
+def measure_warnings(
+    frames: Sequence[LabelledFrame], labels: Labels, output: Output, width: float
+) -> Samples:
     """Against labels with depth, for a vehicle of this width."""
     true_rates = CollisionErrors(output.stamps).true_rates
     times = {}
@@ -29,10 +30,10 @@ def measure_warnings(labels: Labels, output: Output, width: float) -> Samples:
         rates = true_rates({frame: place.nearest for frame, place in path.items() if place.nearest > 0})
         times[identity] = dict(_impacts(path, rates, output.period, width))
     false, missed = [], []
-    for frame in labelled_frames(labels, output) if times else ():
+    for frame in frames if times else ():
         warnings = list(filter(is_warning, frame.tracks))
         truth = [times.get(row.id, {}).get(frame.number, math.inf) for row in frame.objects]
-        pairs = match(boxes_of(frame.objects), boxes_of(warnings), _ON_A_LABEL)
+        pairs = match(boxes_of(frame.objects), boxes_of(warnings), ON_A_LABEL)
         false.append(sum(truth[place] < _EARLY for place in pairs) < len(warnings))
         missed += [place not in pairs for place, time in enumerate(truth) if time < _DUE]
     return _samples(false, missed)

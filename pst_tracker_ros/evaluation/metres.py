@@ -1,14 +1,15 @@
 """The errors of the tracks' bodies, against labels with depth."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..recordings.labels import Labels
 from .classes import KITTI_ROAD_USERS
 from .many import Output, boxes_of, match
+from .pairing import LabelledFrame
 from .paths import ground_velocity, paths_of
-from .reliability import labelled_frames
 from .scores import Samples
 
 _NEAREST, _FURTHEST = 3.0, 50.0  # metres
@@ -16,9 +17,9 @@ _SETTLED = 1.0  # seconds after which a track's velocity counts
 _PARKED = 1.0  # m/s; a label's own velocity is no better than a third of that
 
 
-def measure_metres(labels: Labels, output: Output) -> Samples:
+def measure_metres(frames: Sequence[LabelledFrame], labels: Labels, output: Output) -> Samples:
     paths, samples = paths_of(labels.rows), defaultdict[str, list[float]](list)
-    for frame in labelled_frames(labels, output) if output.cameras else ():
+    for frame in frames if output.cameras else ():
         for place, column in match(boxes_of(frame.objects), boxes_of(frame.tracks)).items():
             row, track, camera = frame.objects[place], frame.tracks[column], output.cameras.get(frame.number)
             truth = paths.get(row.id, {}).get(frame.number)

@@ -1,68 +1,31 @@
 """What a planner gets from every reported track: who is missing, what is made up, and if the doubts hold."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.boxes import intersection, visible_share
-from ..objects import Track
-from ..recordings.labels import Label, Labels
+from ..geometry.boxes import intersection
+from ..recordings.labels import Labels
 from .classes import KITTI_ROAD_USERS
 from .collision import SETTLING, CollisionErrors
 from .many import Output, boxes_of, match
+from .pairing import LabelledFrame
 from .scores import Reliability
 from .truth import KITTI_MIN_HEIGHT, distances_by_id, nearest_distance
 
-_ON_A_LABEL = 0.3  # overlap; a loose box still tells a planner that something is there
 _NEAR = 30.0  # metres
 _TOO_NEAR = 3.0  # metres; here a label's error swamps the true time to collision
 _SCORE_BINS = 5
 
 
-class LabelledFrame(NamedTuple):
-    number: int
-    objects: list[Label]
-    tracks: list[Track]
-    pairs: dict[int, int]
-    """From the place of an object to that of the track on it."""
-    in_view: list[bool]
-    """For each object: whether it is inside the picture and at most partly hidden."""
-    unlabelled: list[Label]
-    """Regions in which a track with no label may be right."""
-
-
-def measure_reliability(labels: Labels, output: Output) -> Reliability:
-    frames, kitti = list(labelled_frames(labels, output)), labels.format == "kitti"
+def measure_reliability(frames: Sequence[LabelledFrame], labels: Labels, output: Output) -> Reliability:
+    kitti = labels.format == "kitti"
     return Reliability(
         unreported=_counted(list(_unreported(frames, output, kitti))),
         score_bins=_score_bins(frames, KITTI_MIN_HEIGHT if kitti else 0),
         ttc_within_2std=_counted(list(_within_two_deviations(frames, labels, output))),
     )
-
-
-def labelled_frames(labels: Labels, output: Output) -> Iterator[LabelledFrame]:
-    def is_object(row: Label) -> bool:
-        return row.score != 0 if labels.format == "mot" else row.label.lower() != "dontcare"
-
-    def is_in_view(row: Label) -> bool:
-        if labels.format == "kitti":
-            return not row.truncated and row.occluded < 2
-        size = output.sizes.get(row.frame)
-        is_inside = min(row.box[2:]) > 0 and (not size or visible_share(np.array(row.box), size) > 0.95)
-        return bool(is_inside) and row.visibility >= 0.5
-
-    by_frame = defaultdict(list)
-    for row in labels.rows:
-        by_frame[row.frame].append(row)
-    for index in output.scored_frames(labels):
-        objects, tracks = list(filter(is_object, by_frame[index])), output.tracks.get(index, [])
-        pairs = dict(match(boxes_of(objects), boxes_of(tracks), _ON_A_LABEL))
-        # A cyclist has one label, but a detector rightly finds a rider and a bicycle.
-        unlabelled = [row for row in by_frame[index] if not is_object(row) or row.label.lower() == "cyclist"]
-        yield LabelledFrame(index, objects, tracks, pairs, list(map(is_in_view, objects)), unlabelled)
 
 
 def _unreported(frames: Sequence[LabelledFrame], output: Output, kitti: bool) -> Iterator[bool]:

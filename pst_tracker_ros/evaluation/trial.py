@@ -17,6 +17,7 @@ from .collision import CollisionErrors
 from .hota import Results, score_tracks
 from .metres import measure_metres
 from .moments import timeline, worst_moments
+from .pairing import labelled_frames
 from .plan import Plan
 from .reliability import measure_reliability
 from .scores import Comparison, Reliability, Samples, Score, TargetScore
@@ -128,6 +129,7 @@ class Trial:
             output.detections.clear()  # they are not in the labels' pixels
             problems.once("detector_pixels", "unreported is not measured while detector_width is set")
         width = (self.tracker if isinstance(self.tracker, Config) else Config()).vehicle_width
+        frames = labelled_frames(labels, output)
         results, comparisons = score_tracks(labels, output, classes.scored)
         if not any(len(comparison.truth) for comparison in comparisons):
             scored = " or ".join(classes.scored) or "target"
@@ -137,6 +139,6 @@ class Trial:
             comparisons,
             many.collision_errors(labels.rows, output),
             trackeval=results,
-            reliability=measure_reliability(labels, output),
-            samples=measure_metres(labels, output) | measure_warnings(labels, output, width),
+            reliability=measure_reliability(frames, labels, output),
+            samples=measure_metres(frames, labels, output) | measure_warnings(frames, labels, output, width),
         )

@@ -34,6 +34,12 @@ def overlap(first: Array, second: Array) -> Array:
     return shared / np.maximum(area(first) + area(second) - shared, 1e-12)
 
 
+def in_any(points: Array, boxes: Array) -> Array:
+    """For each point, whether it lies in one of the boxes."""
+    within = points[:, None] - boxes[:, :2]
+    return ((within > 0) & (within < boxes[:, 2:])).all(2).any(1)
+
+
 def clip(boxes: Array, size: tuple[int, int]) -> Array:
     """The part of each box inside an image of this width and height."""
     low = np.minimum(np.maximum(boxes[..., :2], 0), size)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..geometry.boxes import Array
+from ..geometry.boxes import Array, in_any
 from ..geometry.picture import Picture
 
 SIDE = 88  # of the two windows that are compared
@@ -87,8 +87,7 @@ def follow_box(
     contrast = _contrast(first, points)
     good &= inside[:, 0] & inside[:, 1]
     if len(covers):
-        places = (middle + starts * step)[:, None] - covers[:, :2]
-        visible = ~((places > 0) & (places < covers[:, 2:])).all(2).any(1)
+        visible = ~in_any(middle + starts * step, covers)
         good &= visible & (np.count_nonzero(visible) >= FEWEST_VISIBLE)
     # A patch that differs by more than a shift of one pixel would explain is not the same patch.
     good &= differences[:, 0] ** 2 < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2

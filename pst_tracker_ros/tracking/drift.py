@@ -24,9 +24,8 @@ def approach_by_drift(
     mean, drawn = tracks["mean"], normals(3).T
     scale = usual[:, 2:3] / mean[:, 3:4]  # metres a pixel
     offset, looming = (mean[:, :1] - columns / 2) * scale, mean[:, INVERSE_TTC, None]
-    catching_up = (
-        1 + 2 * VELOCITY_SECONDS * looming
-    )  # the velocity is an average, and grows as nearness squared
+    # The velocity is an average, and grows as nearness squared.
+    catching_up = 1 + 2 * VELOCITY_SECONDS * looming
     drift = (tracks["velocity"][:, :1] * catching_up - panning.rate / 2) * scale - offset * looming
     # Beside us, a box takes in the flank too, and the end that we would hit is its outer part.
     spanned = mean[:, 2:3] * scale

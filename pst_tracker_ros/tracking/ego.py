@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from ..config import Config
 from ..estimation.dynamics import Interval
-from ..geometry.boxes import Array
+from ..geometry.boxes import Array, in_any
 from ..geometry.camera import Camera
 from ..motion.camera import camera_shift, scene_flow
 from ..motion.rotation import measure_turn
@@ -53,8 +53,7 @@ class Ego:
         interval = Interval(seconds, jitter, camera_shift(shifts), np.array(size))
         if not (camera := self.camera):
             return interval
-        within = points[:, None] - targets[:, :2]
-        free = ~((within > 0) & (within < targets[:, 2:])).all(2).any(1)
+        free = ~in_any(points, targets)
         pixel, odometry = size[0] / after.thumbnail.shape[1], self.motion(after.stamp - seconds / 2)
         turn = measure_turn(points[free], (points + shifts)[free], pixel, camera, seconds, odometry)
         return interval._replace(calibration=camera, turn=turn)

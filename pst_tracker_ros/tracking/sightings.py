@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..estimation.dynamics import Interval
-from ..estimation.measurements import BORDER
+from ..estimation.measurements import OUTWARDS, cut_edges
 from ..estimation.state import CENTRE, INVERSE_TTC, SHIFT
 from ..geometry.boxes import Array, around, clip, corners, intersection
 from ..geometry.camera import Camera
@@ -14,7 +14,6 @@ from .tracks import boxes_of
 
 RIM = 0.06  # of a box's size, either side of an edge: the strip in which a nearer box hides that edge
 _SIDES = np.array([(-0.5, 0), (0, -0.5), (0.5, 0), (0, 0.5)])
-_OUTWARDS = np.array([-1, -1, 1, 1])
 _LEVEL = np.array([False, True, False, True])
 """Marks the top and the bottom among a box's edges."""
 
@@ -23,8 +22,8 @@ def sightings(tracks: Array, usual: Array, camera: Camera, interval: Interval, e
     """`elapsed` is the time since the bodies were last measured."""
     boxes = boxes_of(tracks)
     edges, sides = corners(clip(boxes, tuple(interval.size))), np.tile(boxes[:, 2:], 2)
-    cut = np.concatenate([edges[:, :2] < BORDER, edges[:, 2:] > interval.size - BORDER], 1)
-    outwards, at_side = cut * _OUTWARDS, cut[:, ~_LEVEL].any(1)
+    cut = cut_edges(edges, interval.size)
+    outwards, at_side = cut * OUTWARDS, cut[:, ~_LEVEL].any(1)
     edges += noise.CUT_EDGE * outwards * sides * _LEVEL  # a body's own box stops at the image's sides
     hidden = _hidden_edges(boxes, occluders(tracks)) ** 2
     shares = np.where(_LEVEL, noise.EDGE_DOWN, noise.EDGE_ACROSS) + noise.HIDDEN_EDGE * hidden

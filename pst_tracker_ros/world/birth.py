@@ -58,7 +58,7 @@ def started(ids: Array, usual: Array, edges: Array, view: Viewpoint, vehicle: Ve
     own[:, LOOMING_BIAS] = 1
     spreads = usual[:, :3] * usual[:, 3:]
     factors[:, SIDES, HEIGHT] = spreads * (0.5, 0.5, 1)  # what is tall for its class is somewhat larger too
-    own[:, LENGTH:HEIGHT] = spreads[:, :2] * (noise.LENGTH_SPREAD, noise.WIDTH_SPREAD)
+    own[:, LENGTH:HEIGHT] = spreads[:, :2]
 
     bodies["id"], bodies["chances"], bodies["usual"] = ids, first_chances(np.ones(len(ids))), usual
     bodies["mean"], bodies["covariance"] = mean[:, None], (factors @ transposed(factors))[:, None]

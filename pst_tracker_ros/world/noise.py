@@ -1,7 +1,6 @@
 """The bodies' noise levels, as standard deviations. A level per √s is that of a random walk."""
 
 # A new body
-LENGTH_SPREAD, WIDTH_SPREAD = 1.0, 1.0  # times that of the height, besides what all sides share
 HEADING = 0.4  # rad, from our own path
 LIFT = 0.12  # m: the error of the camera's height, and of a box's lower edge
 ALOFT = 3.0  # m: the height, and its doubt, of an unknown thing that is not on the road
