@@ -35,7 +35,9 @@ def play(
         list[str] | None,
         typer.Option(metavar="FROM:=TO", help="Rename a topic, such as image.", rich_help_panel=_ROS),
     ] = None,
-    transport: Annotated[str, typer.Option(help="raw or compressed.", rich_help_panel=_ROS)] = "raw",
+    transport: Annotated[
+        str | None, typer.Option(help="raw or compressed. Default: the settings'.", rich_help_panel=_ROS)
+    ] = None,
     clock: Annotated[bool, typer.Option(help="Publish /clock.", rich_help_panel=_ROS)] = True,
     wait: Annotated[bool, typer.Option(help="Start when someone subscribes.", rich_help_panel=_ROS)] = True,
 ) -> None:
@@ -51,7 +53,7 @@ def play(
     from ..ros.main import reuse_large_allocations
     from ..ros.player import Player, player_node
 
-    settings = load_config(config, overrides or ()).updated({"transport": transport})
+    settings = load_config(config, overrides or ()).updated({"transport": transport} if transport else {})
     recording = open_recording(
         source,
         image_topic=image_topic,

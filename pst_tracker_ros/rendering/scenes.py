@@ -65,6 +65,16 @@ def _nearside_adult(name: str) -> dict[str, Scene]:
     return _twins(name, speed, "person", hit, miss, contact)
 
 
+def _junction(name: str) -> dict[str, Scene]:
+    """Euro NCAP's CCCscp: a car from the far side, whose flank we would hit, or which is over in time."""
+    speed, pace, contact, shape = 30 * _KMH, 20 * _KMH, 4.0, SHAPES["saloon"]
+    hit, miss = (
+        crossing(x - pace * contact, speed * contact + shape.width / 2, pace, speed)
+        for x in (0, (OUR_WIDTH + shape.length) / 2 + 2)
+    )
+    return _twins(name, speed, "saloon", hit, miss, contact)
+
+
 def _town() -> Scene:
     speed, steps_off, contact = 10.0, 3.0, 7.8
     parked = ("suv", 15), ("saloon", 29), ("van", 46), ("hatchback", 65), ("saloon", 90)
@@ -107,5 +117,6 @@ SCENES: Mapping[str, Scene] = {
     **_braking_ahead("braking", 12, 6),
     **_braking_ahead("braking-gently", 40, 2),
     **_nearside_adult("crossing"),
+    **_junction("junction"),
     "town": _town(),
 }

@@ -29,6 +29,12 @@ def last_row(run, folder, *arguments):
     return {name: float(row[name]) for name in list(row)[5:]}, printed.err
 
 
+def evaluated(run, report, *arguments):
+    run("evaluate", *arguments, "--json", report, "--overwrite")
+    (total,) = json.loads(report.read_text())["totals"]
+    return total["figures"]
+
+
 def bag(folder, info="/front/camera_info", **topics):
     messages = []
     for index, frame in enumerate(drive()):
@@ -142,9 +148,26 @@ def test_evaluate_scores_metres_and_warnings(run, tmp_path, labelled_left, false
     frames = list(render_drive("standing", rate=10))
     folder = write_kitti(tmp_path, frames=frames, left=labelled_left)
     write_vehicle(tmp_path, frames)
-    run("evaluate", folder, "--set", "camera_z=1.55", "--json", tmp_path / "figures.json")
-    (figures,) = (total["figures"] for total in json.loads((tmp_path / "figures.json").read_text())["totals"])
+    figures = evaluated(run, tmp_path / "figures.json", folder, "--set", "camera_z=1.55")
     assert (figures["false_warnings"], figures.get("missed_warnings")) == (false, missed)
     assert figures["across_error"] == pytest.approx(labelled_left, abs=0.1)
     assert figures["distance_error"] < 0.05
     assert figures["parked_speed_error"] < 0.5
+
+
+def test_evaluate_takes_the_camera_from_a_file(run, tmp_path):
+    folder, report = write_kitti(tmp_path), tmp_path / "figures.json"
+    assert "distance_error" not in evaluated(run, report, folder)
+    given = "--camera", write_yaml(tmp_path / "a.yaml"), "--set", "camera_z=1.55"
+    assert evaluated(run, report, folder, *given)["distance_error"] < 0.1
+
+
+@pytest.mark.parametrize(("closes", "false", "missed"), [(True, 0, 0), (False, 1, None)])
+def test_evaluate_scores_warnings_against_a_series_of_distances(run, tmp_path, closes, false, missed):
+    frames = list(render_drive("standing", rate=10))
+    metres = [frame.objects[0].distance if closes else 30 for frame in frames]
+    np.savetxt(tmp_path / "distances.csv", list(enumerate(metres)), "%g", ",")
+    box = ",".join(map(str, frames[0].objects[0].box))
+    given = "--box", box, "--distances", tmp_path / "distances.csv"
+    figures = evaluated(run, tmp_path / "figures.json", write_kitti(tmp_path, frames=frames), *given)
+    assert (figures["false_warnings"], figures.get("missed_warnings")) == (false, missed)

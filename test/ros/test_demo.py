@@ -15,4 +15,5 @@ def test_the_demo_runs_a_real_node_and_writes_what_it_measured(tmp_path):
     overlap = float(re.search(r"Overlap +([\d.]+)", printed)[1])
     answered = int(re.search(r"Frame rate +[\d.]+ Hz; (\d+) of 90 frames answered", printed)[1])
     assert 0.4 * answered / 90 < overlap <= answered / 90 + 0.01
+    assert re.search(r"Warning +[\d.]+ s before contact", printed)
     assert cv2.VideoCapture(str(tmp_path / "out/demo.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 90

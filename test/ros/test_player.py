@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from recording_samples import boxes_message, image_message, vehicle_messages, write_bag
 from rig import TIMEOUT, drive, nanoseconds, score, write_recording
 from rosbags.rosbag2 import Writer
 from rosgraph_msgs.msg import Clock
@@ -66,6 +67,24 @@ def test_it_publishes_every_frame_its_boxes_and_the_clock(attach, tmp_path):
     assert [read_detections(array)[0].box for array in heard["targets"]] == [(5, 6, 20, 30)]
     times = [stamp_nanoseconds(tick.clock) for tick in heard["clock"]]
     assert times == sorted(times)
+
+
+def test_a_bags_camera_its_place_and_its_odometry_reach_the_node(start, namespace, tmp_path):
+    """Compressed, which the settings ask for."""
+    settings, frames, messages = {"transport": "compressed"}, drive()[:12], []
+    for frame in frames:
+        stamp = nanoseconds(frame)
+        messages += [
+            *vehicle_messages(stamp, frame.camera, frame.speed, frame.yaw_rate),
+            ("/image", stamp, image_message(stamp, frame.image)),
+            ("/detections", stamp, boxes_message(stamp, frame.detections())),
+        ]
+    rig = start(settings, image="unused")
+    play(rig, write_bag(tmp_path / "bag", messages), "--no-clock", "--set", "transport=compressed")
+    ((track,), (truth,)) = rig.answer(frames[-1]), frames[-1].objects
+    assert track.body.over_ground
+    assert track.body.position[0] == pytest.approx(truth.position[0], rel=0.2)
+    assert rig.objects(frames[-1]).header.frame_id == "base_link"
 
 
 def test_sigint_ends_it_with_0_even_when_a_script_started_it_in_the_background(attach, tmp_path):

@@ -8,7 +8,7 @@ from pst_tracker_ros import Config
 from pst_tracker_ros.objects import WARNING_SECONDS
 from pst_tracker_ros.rendering import SCENES
 
-CASES = ["standing", "slower", "braking", "braking-gently", "crossing"]
+CASES = ["standing", "slower", "braking", "braking-gently", "crossing", "junction"]
 ROADS = {"straight": {}, "bend": {"curvature": 1 / 150, "seed": 1}, "wide lens": {"lens": "wide", "seed": 2}}
 
 
