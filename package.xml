@@ -31,13 +31,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
-  <!-- Install these with pip before rosdep does, which would bring NumPy 2: see docs/install.md.
-       mcap, onnx, safetensors, threadpoolctl and zstandard have no rosdep key. -->
-  <exec_depend>python3-huggingface-hub-pip</exec_depend>
-  <exec_depend>python3-onnxruntime-pip</exec_depend>
-  <exec_depend>python3-pytorch-pip</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
+  <!-- The rest is in requirements-ros.txt. rosdep would run pip as root, and upgrade the system's NumPy. -->
 
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-hypothesis</test_depend>

@@ -25,7 +25,7 @@ def numpy_and_opencv() -> list[str]:
     if not found.stdout:
         return ["numpy>=1.21.6", "opencv-python-headless>=4.5"]
     major, minor = found.stdout.split(".")[:2]
-    # Below 1.21.6, pip falls back to an ONNX Runtime that cannot read PyTorch's export.
+    # Below 1.21.6, pip falls back to an ONNX Runtime that cannot read the export.
     return [f"numpy>=1.21.6,<{major}.{int(minor) + 1}"]
 
 
@@ -35,6 +35,7 @@ def files(*patterns: str) -> list[str]:
 
 REPORTS = ["jinja2", "matplotlib"]
 CLUSTER = ["dask[distributed]"]
+PYTORCH = ["torch>=2.5"]
 TESTS = ["hypothesis", "psutil", "pytest"]
 
 setup(
@@ -66,16 +67,15 @@ setup(
         "typer>=0.16",  # older ones break on the click that pip gives them
         "zstandard",
         # fetch-weights
-        "huggingface_hub",
         "onnx",
         "safetensors",
-        "torch>=2.5,<2.17",  # the export uses an exporter that PyTorch has deprecated
     ],
     extras_require={
         "evaluate": [*REPORTS, "trackeval"],  # brings NumPy 2 and a second OpenCV: not for a ROS installation
         "cluster": CLUSTER,
+        "cuda": PYTORCH,
         "test": TESTS,  # colcon runs pytest only where this extra names it
-        "dev": [*REPORTS, *CLUSTER, *TESTS, "mypy", "ruff", "types-pyyaml"],
+        "dev": [*REPORTS, *CLUSTER, *PYTORCH, *TESTS, "mypy", "pytest-xdist", "ruff", "types-pyyaml"],
     },
     entry_points={
         "console_scripts": [

@@ -1,5 +1,8 @@
 """The errors that this package raises on purpose. Each message names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class TrackerError(Exception):
     """Something that the user can mend. Commands print it without a traceback."""
@@ -15,3 +18,14 @@ class InputError(TrackerError, ValueError):
 
 class WeightsError(TrackerError):
     """The backbone's weights are missing or do not fit."""
+
+
+@contextmanager
+def needing(purpose: str, kind: type[TrackerError] = TrackerError) -> Iterator[None]:
+    """For imports that colcon and rosdep do not provide."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise kind(
+            f"{purpose} needs the Python package {error.name}; docs/install.md has the line that installs it"
+        ) from error

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from ..config import Config
-from ..errors import ConfigError, WeightsError
+from ..errors import ConfigError, WeightsError, needing
 from ..geometry.boxes import Array
-from .weights import exported_trunk, torch_trunk
+from .weights import exported_trunk, stored_weights
 
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
@@ -64,20 +64,27 @@ def load_backbone(config: Config) -> Backbone:
 
 
 def torch_network(config: Config, device: str) -> Network:
-    trunk = torch_trunk(config)
-    import torch
+    try:
+        import torch
+    except ImportError as error:
+        raise ConfigError(
+            f"setting 'device' is 'cuda', which needs PyTorch ({error}); install your platform's build, "
+            "or use 'cpu'"
+        ) from error
+    from .torch_trunk import torch_trunk
 
     if device == "cuda" and not torch.cuda.is_available():
         raise ConfigError("setting 'device' is 'cuda', but PyTorch finds no CUDA device; use 'cpu'")
-    trunk = trunk.to(device)
-    return lambda pictures: trunk(torch.from_numpy(pictures).to(device)).cpu().numpy()
+    with stored_weights(config) as weights:
+        return torch_trunk(config.backbone, weights, device)
 
 
 def _onnx_network(config: Config) -> Network:
     path = exported_trunk(config)
     # Without this, importing ONNX Runtime writes a device id and tries the network.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    with needing("the backbone", WeightsError):
+        import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()

@@ -1,128 +1,87 @@
-"""The first stages of two ImageNet networks, in PyTorch. Only export and CUDA import this file.
+"""The first stages of two ImageNet networks, as layers that `onnx_trunk` and `torch_trunk` each carry out.
 
-Attribute names are the keys of the published weight files, so that those load unchanged.
+Layers are named by the keys of the published weight files, so that those load unchanged.
 """
 
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
 
-import torch
-from safetensors.torch import load_file
-from torch import Tensor, nn
-from torch.nn.functional import hardsigmoid, hardswish, max_pool2d, relu
+import numpy as np
 
+from ..geometry.boxes import Array
 
-def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1, groups: int = 1) -> nn.Conv2d:
-    return nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+Maps = Any
+"""Batch × channels × rows × columns, in whatever form the `Layers` keep them."""
+Weights = Mapping[str, Array]
 
-
-def _standardised(pictures: Tensor) -> Tensor:
-    """RGB from 0 to 1, as ImageNet networks expect it."""
-    mean = pictures.new_tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1)
-    deviation = pictures.new_tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1)
-    return (pictures - mean) / deviation
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(1, 3, 1, 1)
+IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32).reshape(1, 3, 1, 1)
+NORM_EPSILON = 1e-5
+NORM_PARTS = "running_mean", "running_var", "weight", "bias"
 
 
-class _Separable(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.conv_dw, self.bn1 = _conv(channels, channels, 3, groups=channels), nn.BatchNorm2d(channels)
-        self.conv_pw, self.bn2 = _conv(channels, channels, 1), nn.BatchNorm2d(channels)
+class Convolution(NamedTuple):
+    """Padded so that the stride alone shrinks the map."""
 
-    def forward(self, maps: Tensor) -> Tensor:
-        return maps + self.bn2(self.conv_pw(relu(self.bn1(self.conv_dw(maps)))))
-
-
-class _SqueezeExcite(nn.Module):
-    def __init__(self, channels: int, squeezed: int) -> None:
-        super().__init__()
-        self.conv_reduce = nn.Conv2d(channels, squeezed, 1)
-        self.conv_expand = nn.Conv2d(squeezed, channels, 1)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        summary = nn.functional.adaptive_avg_pool2d(maps, 1)
-        return maps * hardsigmoid(self.conv_expand(relu(self.conv_reduce(summary))))
+    name: str
+    norm: str | None = None
+    """The batch normalisation that follows. Without one it has a bias."""
+    stride: int = 1
+    depthwise: bool = False
 
 
-class _InvertedResidual(nn.Module):
-    def __init__(
-        self, inputs: int, wide: int, outputs: int, kernel: int, stride: int, squeezed: int = 0
-    ) -> None:
-        super().__init__()
-        self.conv_pw, self.bn1 = _conv(inputs, wide, 1), nn.BatchNorm2d(wide)
-        self.conv_dw, self.bn2 = _conv(wide, wide, kernel, stride, groups=wide), nn.BatchNorm2d(wide)
-        self.se = _SqueezeExcite(wide, squeezed) if squeezed else nn.Identity()
-        self.conv_pwl, self.bn3 = _conv(wide, outputs, 1), nn.BatchNorm2d(outputs)
-        self.residual = stride == 1
-
-    def forward(self, maps: Tensor) -> Tensor:
-        wide = relu(self.bn2(self.conv_dw(relu(self.bn1(self.conv_pw(maps))))))
-        result = self.bn3(self.conv_pwl(self.se(wide)))
-        return maps + result if self.residual else result
+class Layers(Protocol):
+    def standardise(self, pictures: Maps) -> Maps: ...
+    def convolve(self, maps: Maps, layer: Convolution) -> Maps: ...
+    def relu(self, maps: Maps) -> Maps: ...
+    def hard_sigmoid(self, maps: Maps) -> Maps: ...
+    def add(self, first: Maps, second: Maps) -> Maps: ...
+    def multiply(self, first: Maps, second: Maps) -> Maps: ...
+    def global_mean(self, maps: Maps) -> Maps: ...
+    def max_pool(self, maps: Maps, kernel: int, stride: int) -> Maps: ...
 
 
-class MobileNetV3(nn.Module):
+def mobilenetv3(net: Layers, pictures: Maps) -> Maps:
     """MobileNetV3-Large down to stride 8: 40 channels."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv_stem, self.bn1 = _conv(3, 16, 3, 2), nn.BatchNorm2d(16)
-        self.blocks = nn.Sequential(
-            nn.Sequential(_Separable(16)),
-            nn.Sequential(_InvertedResidual(16, 64, 24, 3, 2), _InvertedResidual(24, 72, 24, 3, 1)),
-            nn.Sequential(
-                _InvertedResidual(24, 72, 40, 5, 2, squeezed=24),
-                _InvertedResidual(40, 120, 40, 5, 1, squeezed=32),
-                _InvertedResidual(40, 120, 40, 5, 1, squeezed=32),
-            ),
-        )
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.blocks(hardswish(self.bn1(self.conv_stem(_standardised(pictures)))))
+    stem = net.convolve(net.standardise(pictures), Convolution("conv_stem", "bn1", 2))
+    maps = _separable(net, net.multiply(stem, net.hard_sigmoid(stem)), "blocks.0.0")
+    for stage, blocks, excited in ((1, 2, False), (2, 3, True)):
+        for block in range(blocks):
+            maps = _inverted_residual(net, maps, f"blocks.{stage}.{block}", 1 if block else 2, excited)
+    return maps
 
 
-class _Residual(nn.Module):
-    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = _conv(inputs, outputs, 3, stride), nn.BatchNorm2d(outputs)
-        self.conv2, self.bn2 = _conv(outputs, outputs, 3), nn.BatchNorm2d(outputs)
-        shortcut = [_conv(inputs, outputs, 1, stride), nn.BatchNorm2d(outputs)] if stride > 1 else []
-        self.downsample = nn.Sequential(*shortcut)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return relu(self.downsample(maps) + self.bn2(self.conv2(relu(self.bn1(self.conv1(maps))))))
-
-
-class ResNet18(nn.Module):
+def resnet18(net: Layers, pictures: Maps) -> Maps:
     """ResNet-18 down to stride 8: 128 channels."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = _conv(3, 64, 7, 2), nn.BatchNorm2d(64)
-        self.layer1 = nn.Sequential(_Residual(64, 64), _Residual(64, 64))
-        self.layer2 = nn.Sequential(_Residual(64, 128, 2), _Residual(128, 128))
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        stem = max_pool2d(relu(self.bn1(self.conv1(_standardised(pictures)))), 3, 2, 1)
-        return self.layer2(self.layer1(stem))
+    stem = net.relu(net.convolve(net.standardise(pictures), Convolution("conv1", "bn1", 2)))
+    maps = net.max_pool(stem, 3, 2)
+    for block, stride in (("layer1.0", 1), ("layer1.1", 1), ("layer2.0", 2), ("layer2.1", 1)):
+        maps = _residual(net, maps, block, stride)
+    return maps
 
 
-def load_trunk(name: str, weights: Path) -> nn.Module:
-    """The named trunk with every one of its weights from the file; the deeper stages' are left."""
-    trunk = MobileNetV3() if name == "mobilenetv3" else ResNet18()
-    stored = load_file(weights)
-    trunk.load_state_dict({key: stored[key] for key in trunk.state_dict() if key in stored})
-    return trunk.eval().requires_grad_(False)
+TRUNKS: Mapping[str, Callable[[Layers, Maps], Maps]] = {"mobilenetv3": mobilenetv3, "resnet18": resnet18}
 
 
-def export_trunk(trunk: nn.Module, path: Path) -> None:
-    # Opset 13 loads in the old ONNX Runtime that Humble's NumPy allows.
-    torch.onnx.export(
-        trunk,
-        (torch.zeros(1, 3, 128, 128),),
-        str(path),
-        input_names=["pictures"],
-        output_names=["features"],
-        dynamic_axes={"pictures": {0: "batch", 2: "height", 3: "width"}},
-        opset_version=13,
-        dynamo=False,
-    )
+def _separable(net: Layers, maps: Maps, block: str) -> Maps:
+    filtered = net.relu(net.convolve(maps, Convolution(f"{block}.conv_dw", f"{block}.bn1", depthwise=True)))
+    return net.add(maps, net.convolve(filtered, Convolution(f"{block}.conv_pw", f"{block}.bn2")))
+
+
+def _inverted_residual(net: Layers, maps: Maps, block: str, stride: int, excited: bool) -> Maps:
+    wide = net.relu(net.convolve(maps, Convolution(f"{block}.conv_pw", f"{block}.bn1")))
+    wide = net.relu(net.convolve(wide, Convolution(f"{block}.conv_dw", f"{block}.bn2", stride, True)))
+    if excited:
+        squeezed = net.relu(net.convolve(net.global_mean(wide), Convolution(f"{block}.se.conv_reduce")))
+        gates = net.hard_sigmoid(net.convolve(squeezed, Convolution(f"{block}.se.conv_expand")))
+        wide = net.multiply(wide, gates)
+    narrow = net.convolve(wide, Convolution(f"{block}.conv_pwl", f"{block}.bn3"))
+    return net.add(maps, narrow) if stride == 1 else narrow
+
+
+def _residual(net: Layers, maps: Maps, block: str, stride: int) -> Maps:
+    inner = net.relu(net.convolve(maps, Convolution(f"{block}.conv1", f"{block}.bn1", stride)))
+    inner = net.convolve(inner, Convolution(f"{block}.conv2", f"{block}.bn2"))
+    if stride > 1:
+        maps = net.convolve(maps, Convolution(f"{block}.downsample.0", f"{block}.downsample.1", stride))
+    return net.relu(net.add(maps, inner))

@@ -1,10 +1,13 @@
-"""The trunks, their export, and where their weights come from. No test here needs a network."""
+"""The trunks, their export, and where their weights come from."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import cv2
 import numpy as np
@@ -12,18 +15,22 @@ import onnx
 import pytest
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from safetensors.torch import save_file
+from safetensors.numpy import load_file, save_file
 
-from pst_tracker_ros import Config, ConfigError, Tracker, WeightsError
+from pst_tracker_ros import Config, ConfigError, Tracker, TrackerError, WeightsError
 from pst_tracker_ros.appearance import backbone
 from pst_tracker_ros.appearance import batched as batched_scoring
 from pst_tracker_ros.appearance.backbone import Backbone, load_backbone, torch_network, window_side
 from pst_tracker_ros.appearance.batched import BatchScorer
-from pst_tracker_ros.appearance.trunks import MobileNetV3, ResNet18
-from pst_tracker_ros.appearance.weights import HUB_FILE, HUB_REPOSITORIES, fetch_weights, weights_folder
+from pst_tracker_ros.appearance.weights import PUBLISHED, fetch_weights, weights_folder
 from pst_tracker_ros.geometry.boxes import overlap
 
-TRUNKS = {"mobilenetv3": (MobileNetV3, 40), "resnet18": (ResNet18, 128)}
+CHANNELS = {"mobilenetv3": 40, "resnet18": 128}
+RELEASED = {
+    "mobilenetv3": [7.5957, 2.2863, -3.51, -5.8696, -1.2501, 4.9887],
+    "resnet18": [0.1739, 0.1145, 0.0245, 0.7285, 0.1329, 0.0176],
+}
+"""The first channels' means on seeded noise, from PyTorch's own export of torch.nn modules."""
 
 WITHOUT_NETWORK = """
 import sys
@@ -38,25 +45,32 @@ fetch_weights(config)
 tracker, image = Tracker(config), np.random.default_rng(0).integers(0, 250, (120, 160, 3), np.uint8)
 tracker.update(image, 0, [Detection((50, 40, 40, 40))])
 (track,) = tracker.update(image + 1, 0.1)
-print(track.state, events, [name for name in ("torch", "huggingface_hub", "rclpy") if name in sys.modules])
+print(track.state, events, [name for name in ("torch", "onnx", "rclpy") if name in sys.modules])
 """
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Weight files in the hub's form, with random values: these tests compare two ways to run them."""
+    """The published weights, with no export yet."""
     folder = tmp_path_factory.mktemp("weights")
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        for name, (trunk, _) in TRUNKS.items():
-            state = trunk().state_dict()
-            for key, values in state.items():
-                if values.ndim == 4:
-                    torch.nn.init.kaiming_normal_(values)
-                elif values.ndim == 1:
-                    values.uniform_(*((0.7, 1.3) if key.endswith(("weight", "var")) else (-0.2, 0.2)))
-            save_file(state | {"classifier.weight": torch.zeros(2, 2)}, folder / f"{name}.safetensors")
+    for name in CHANNELS:
+        shutil.copy(fetch_weights(Config(backbone=name, device="cuda")).with_suffix(".safetensors"), folder)
     return folder
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A mirror on loopback. Gives the path at which it looks for the default backbone."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    source = PUBLISHED["mobilenetv3"]
+    file = tmp_path / "hub" / source.repository / "resolve" / source.revision / "model.safetensors"
+    file.parent.mkdir(parents=True)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield file
+        server.shutdown()
 
 
 def windows(frames, cells):
@@ -75,22 +89,27 @@ def follow(config, frames):
 
 
 def python(script, *arguments, **variables):
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("XDG", "ORT", "HF"))
-    }
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG", "ORT"))}
     command = [sys.executable, "-c", script, *map(str, arguments)]
     return subprocess.run(command, env=environment | variables, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("name", TRUNKS)
+@pytest.mark.parametrize("name", CHANNELS)
 @pytest.mark.parametrize("cells", [9, 16])
 def test_the_export_gives_what_pytorch_gives(folder, frames, name, cells):
     config, given = Config(backbone=name, weights=folder), windows(frames, cells)
     together = Backbone(torch_network(config, "cpu"), device="cpu").features(given)
     exported = load_backbone(config)
     one_by_one = np.concatenate([exported.features([window]) for window in given])
-    assert together.shape == (len(given), cells, cells, TRUNKS[name][1])
+    assert together.shape == (len(given), cells, cells, CHANNELS[name])
     assert np.abs(one_by_one - together).max() < 1e-3 * together.std()
+
+
+@pytest.mark.parametrize(("name", "expected"), RELEASED.items())
+def test_the_export_gives_what_that_of_the_first_release_gives(folder, name, expected):
+    window = np.random.default_rng(0).integers(0, 256, (33, 33, 3), np.uint8)
+    (features,) = load_backbone(Config(backbone=name, weights=folder)).features([window])
+    assert features.mean((0, 1))[:6] == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_batched_path_gives_the_same_boxes(folder, frames, monkeypatch):
@@ -104,7 +123,7 @@ def test_the_batched_path_gives_the_same_boxes(folder, frames, monkeypatch):
     # K-means can tip either way on the last digit, so both runs learn from the same network.
     monkeypatch.setattr(backbone, "_onnx_network", lambda config: torch_network(config, "cpu"))
     monkeypatch.setattr(batched_scoring, "BatchScorer", lambda device: BatchScorer("cpu"))
-    # One step: with random weights, a tie between candidates that falls the other way grows from then on.
+    # One step: a tie between candidates that falls the other way grows from then on.
     one_by_one, batched = (
         follow(Config(weights=folder, device=name), frames[:2]) for name in ("cpu", "cuda")
     )
@@ -139,30 +158,43 @@ def test_after_the_export_nothing_needs_pytorch_or_the_network(weights, tmp_path
     assert not list(home.iterdir()), "ONNX Runtime's telemetry leaves a device id here"
 
 
-def fetch_offline(tmp_path):
-    script = "import sys; from pst_tracker_ros.cli.main import main; main()"
-    arguments = "fetch-weights", "--weights", tmp_path / "vehicle"
-    return python(script, *arguments, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path))
+def fetch_without_pytorch(tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from pst_tracker_ros.cli.main import main; main()"
+    return python(script, "fetch-weights", "--weights", tmp_path / "vehicle")
 
 
-def test_fetch_weights_takes_the_hubs_file_and_exports_it(folder, tmp_path):
-    cached = tmp_path / "hub" / f"models--{HUB_REPOSITORIES['mobilenetv3'].replace('/', '--')}"
-    snapshot = cached / "snapshots" / ("0" * 40)
-    snapshot.mkdir(parents=True)
-    shutil.copy(folder / "mobilenetv3.safetensors", snapshot / HUB_FILE)
-    (cached / "refs").mkdir()
-    (cached / "refs/main").write_text(snapshot.name)
-    done = fetch_offline(tmp_path)
+def test_fetch_weights_takes_the_hubs_file_and_exports_it(folder, hub, tmp_path):
+    shutil.copy(folder / "mobilenetv3.safetensors", hub)
+    done = fetch_without_pytorch(tmp_path)
     assert done.returncode == 0, done.stderr
     files = sorted(path.name for path in (tmp_path / "vehicle").iterdir())
     assert files == ["mobilenetv3.onnx", "mobilenetv3.safetensors"]
 
 
-def test_fetch_weights_without_a_network_says_where_to_put_the_file(tmp_path):
-    done = fetch_offline(tmp_path)
+def test_a_download_with_another_checksum_is_not_kept(folder, hub, tmp_path):
+    weights = load_file(folder / "mobilenetv3.safetensors")
+    save_file(weights | {"bn1.bias": weights["bn1.bias"] + 1}, hub)
+    with pytest.raises(WeightsError, match="SHA-256"):
+        fetch_weights(Config(weights=tmp_path / "vehicle"))
+    assert not (tmp_path / "vehicle").exists()
+
+
+@pytest.mark.usefixtures("hub")
+def test_a_download_that_fails_says_where_to_put_the_file(tmp_path):
+    done = fetch_without_pytorch(tmp_path)
     assert done.returncode != 0
     assert "vehicle/mobilenetv3.safetensors" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("missing", "device", "words"),
+    [("torch", "cuda", "needs PyTorch"), ("onnxruntime", "cpu", "package onnxruntime")],
+)
+def test_a_missing_library_is_named(monkeypatch, missing, device, words):
+    monkeypatch.setitem(sys.modules, missing, None)
+    with pytest.raises(TrackerError, match=words):
+        Tracker(Config(device=device))
 
 
 def test_the_export_is_made_once(folder):
