@@ -50,7 +50,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", files("launch/*.launch.py")),
-        (f"share/{NAME}/config", files("config/*.yaml", f"{NAME}/ros/*.xml")),
+        (f"share/{NAME}/config", files("config/*", f"{NAME}/ros/*.xml")),
     ],
     install_requires=[
         # Tracking
@@ -82,6 +82,7 @@ setup(
             f"pst-tracker = {NAME}.cli.main:main",
             f"tracker_node = {NAME}.ros.main:tracker_node",
             f"collision_warning = {NAME}.ros.main:collision_warning",
+            f"autoware_bridge = {NAME}.ros.main:autoware_bridge",
         ]
     },
 )

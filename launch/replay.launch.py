@@ -25,6 +25,7 @@ def replay(context: LaunchContext) -> list[ExecuteProcess]:
         for topic in ("image", "detections", "targets", "camera_info", "odometry")
     ]
     command += [f"--config={Path(given['params_file']).expanduser()}"]
+    command += [f"--set={setting}" for setting in shlex.split(given["settings"])]
     command += ["--loop"] if given["loop"].lower() == "true" else []
     command += [*shlex.split(given["play_args"]), "--", str(Path(given["input"]).expanduser())]
     return [ExecuteProcess(cmd=command, name="pst_player", output="screen", on_exit=Shutdown())]

@@ -1,15 +1,17 @@
 """One tracker for one camera."""
 
+import shlex
 from pathlib import Path
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from pst_tracker_ros.ros.environment import large_image_environment
+from pst_tracker_ros.recordings.parameters import read_overrides
 
 TOPICS = ("image", "detections", "targets", "camera_info", "odometry")
-TOPICS += ("tracks", "kinematics", "objects", "markers", "debug_image")
+TOPICS += ("tracks", "kinematics", "objects", "status", "markers", "debug_image")
 DEFAULTS = Path(__file__).parents[1] / "config" / "tracker.yaml"
 BOOLEANS = {"": None, "true": True, "false": False}
 
@@ -25,6 +27,12 @@ def tracker(context: LaunchContext) -> list[Node]:
         "use_sim_time": BOOLEANS[given["use_sim_time"].lower()],
     }
     overrides = {name: value for name, value in overrides.items() if value is not None}
+    for name, value in read_overrides(shlex.split(given["settings"])).items():
+        # Typed, or launch_ros would read each text as YAML again. ROS cannot type an empty list.
+        kind = list[str] if isinstance(value, tuple) else type(value)
+        overrides.setdefault(
+            name, ParameterValue((list(value) or [""]) if kind == list[str] else value, value_type=kind)
+        )
     node = Node(
         package="pst_tracker_ros",
         executable="tracker_node",
@@ -32,7 +40,6 @@ def tracker(context: LaunchContext) -> list[Node]:
         namespace=given["namespace"],
         parameters=[str(parameter_file), *([overrides] if overrides else [])],
         remappings=[(topic, given[topic]) for topic in TOPICS],
-        additional_env=large_image_environment(),
         output="screen",
     )
     return [node]
@@ -44,6 +51,9 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("namespace", default_value="", description="Of the node and its topics"),
             *(DeclareLaunchArgument(name, default_value=name, description="Topic") for name in TOPICS),
             DeclareLaunchArgument("params_file", default_value=str(DEFAULTS), description="The settings"),
+            DeclareLaunchArgument(
+                "settings", default_value="", description="NAME=VALUE ..., over the file's"
+            ),
             DeclareLaunchArgument("transport", default_value="", choices=["", "raw", "compressed"]),
             DeclareLaunchArgument("use_sim_time", default_value="", choices=[*BOOLEANS, "True", "False"]),
             OpaqueFunction(function=tracker),

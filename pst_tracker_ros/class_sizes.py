@@ -41,6 +41,8 @@ USUAL_SIZES = {
     "pedestrian": _PERSON,
     "person_sitting": ClassSize(0.8, 0.6, 1.25, 0.12),
     "cyclist": ClassSize(1.75, 0.6, 1.75),
+    # Autoware's
+    "trailer": ClassSize(10.0, 2.5, 3.3, 0.25),
 }
 UNKNOWN_SIZE = ClassSize(1.5, 1.2, 1.6, 0.6)
 

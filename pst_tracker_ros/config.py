@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Any
 
+from .class_names import class_names
 from .class_sizes import class_sizes
 from .errors import ConfigError
 from .limits import LOWEST_CAMERA
@@ -38,7 +39,10 @@ class Config:
     )
 
     # Detections
-    classes: tuple[str, ...] = setting((), "The classes to follow. Empty: all.", live=True)
+    classes: tuple[str, ...] = setting((), "The classes to follow, by name or number. Empty: all.", live=True)
+    class_names: tuple[str, ...] = setting(
+        (), "Names for a detector's class numbers, in order from 0. Or one of coco and coco91.", by_place=True
+    )
     start_score: float = setting(
         0.0, "A detection under this starts no track. 0 suits any detector.", 0, 1, live=True
     )
@@ -49,8 +53,16 @@ class Config:
     detector_height: int = setting(
         0, "Height of the picture that the boxes refer to. 0: the image's.", 0, 32000
     )
-    detector_letterbox: bool = setting(
-        False, "The detector's picture keeps the aspect, centred between bars."
+    detector_letterbox: bool = setting(False, "The detector's picture keeps the aspect, between bars.")
+    detector_padding: str = setting(
+        "both",
+        "The bars are on both sides, or at the bottom and right, which implies a letterbox.",
+        choices=("both", "bottom_right"),
+    )
+    detector_silent_when_empty: bool = setting(
+        False,
+        "The detector sends nothing on an empty road. Half of detector_timeout then says so.",
+        live=True,
     )
     stamp_tolerance: float = setting(
         0.05, "How far a detection's stamp may be from its frame's.", 0, 10, live=True
@@ -127,6 +139,7 @@ class Config:
         if self.device == "cuda" and self.backbone not in BACKBONES:
             raise ConfigError("setting 'device' must be 'cpu' for an ONNX trunk of your own, not 'cuda'")
         class_sizes(self.class_sizes)
+        class_names(self.class_names)
         mount = self.camera_x, self.camera_y, self.camera_roll, self.camera_pitch, self.camera_yaw
         if self.camera_z < LOWEST_CAMERA and (self.camera_z or any(mount)):
             raise ConfigError(

@@ -22,6 +22,8 @@ class Setting:
     choices: tuple[str, ...] = ()
     live: bool = False
     """Whether it may change while a tracker runs."""
+    by_place: bool = False
+    """Whether an entry's place in the list counts, so that an empty one must stay."""
 
     @property
     def allowed(self) -> str:
@@ -40,9 +42,18 @@ class Setting:
         """The value in the setting's own type, or a ConfigError."""
         if isinstance(value, PurePath):
             value = str(value)
+        if isinstance(self.default, tuple) and isinstance(value, Sequence) and not isinstance(value, str):
+            value = self._entries(value)
         if not self._accepts(value):
             raise ConfigError(f"setting '{self.name}' must be {self.allowed}, not {value!r}")
         return type(self.default)(value)
+
+    def _entries(self, given: Sequence[Any]) -> list[Any]:
+        """ROS cannot type an empty list, so people write `[""]`. And a class may be a number."""
+        entries = [
+            str(one) if isinstance(one, Integral) and not isinstance(one, bool) else one for one in given
+        ]
+        return [one for one in entries if one != "" or (self.by_place and any(entries))]
 
     def _accepts(self, value: Any) -> bool:
         if isinstance(self.default, bool) or isinstance(value, bool):
@@ -69,7 +80,9 @@ def setting(
     *,
     choices: tuple[str, ...] = (),
     live: bool = False,
+    by_place: bool = False,
 ) -> Any:
     """A dataclass field that carries what `Setting` needs."""
     facts = {"description": description, "low": low, "high": high, "choices": choices, "live": live}
+    facts["by_place"] = by_place
     return field(default=default, metadata=facts)

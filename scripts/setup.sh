@@ -32,36 +32,19 @@ check_prerequisites() {
   [[ $venv != *[[:space:]]* ]] || missing "a clone whose path has no spaces, which ROS's generators split at"
 }
 
-generate_messages() (
-  export PATH=$venv/bin:$PATH AMENT_PREFIX_PATH=$venv CMAKE_PREFIX_PATH=$venv
-  source=$venv/$1.build
-  rm -rf "$source"
-  cp -r "scripts/$1" "$source"
-  # Under its own name in the clone, rosdep would take it for the real package.
-  mv "$source/package.xml.in" "$source/package.xml"
-  # The wheels list include folders that only their builder had, and CMake rejects a missing one.
-  sed -i -E 's#"/opt/python/[^"]+"#""#' "$venv"/share/*/cmake/*rosidl_generator_pyExport.cmake
-  {
-    cmake -S "$source" -B "$source/build" -Wno-dev -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Release \
-      -DCMAKE_INSTALL_PREFIX="$venv" -DPython3_EXECUTABLE="$venv/bin/python" &&
-      cmake --build "$source/build" --target install --parallel "$(nproc)"
-  } >"$source/log" 2>&1 || { cat "$source/log" >&2; exit 1; }
-  rm -r "$source"
-)
-
 # The layout of a colcon install, as links, so that launch files find the node and edits apply at once.
 link_package() {
   local index=$venv/share/ament_index/resource_index/packages
   mkdir -p "$venv"/{lib,share}/pst_tracker_ros "$index"
   ln -sf "$PWD/resource/pst_tracker_ros" "$index"
-  ln -sf "$venv"/bin/{pst-tracker,tracker_node,collision_warning} "$venv/lib/pst_tracker_ros"
+  ln -sf "$venv"/bin/{pst-tracker,tracker_node,collision_warning,autoware_bridge} "$venv/lib/pst_tracker_ros"
   ln -sf "$PWD"/{launch,config,package.xml} "$venv/share/pst_tracker_ros"
   # shellcheck disable=SC2016
   echo 'export AMENT_PREFIX_PATH=$VIRTUAL_ENV${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}' >>"$venv/bin/activate"
 }
 
 base="${ROS_DISTRO:-wheels} $("$python" -V 2>&1 | cut -d. -f1,2 || true)"
-recipe=$({ echo "$base $python $venv"; cat setup.py scripts/setup.sh scripts/*.txt; } | cksum)
+recipe=$({ echo "$base $python $venv"; cat setup.py scripts/setup.sh scripts/*.txt scripts/messages/*/*; } | cksum)
 if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
   check_prerequisites
   echo "Setting up .venv with ROS 2 ${ROS_DISTRO:-Jazzy from wheels}. This takes a few minutes, once."
@@ -76,8 +59,7 @@ if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
     install --editable '.[dev]'
   else
     install --editable '.[dev]' --requirement scripts/ros-wheels.txt
-    generate_messages vision_msgs
-    generate_messages tf2_msgs
+    for package in scripts/messages/*/; do scripts/messages/generate.sh "$package" "$venv"; done
     # The same OpenCV with its contrib modules, which hold the trackers that `evaluate` compares with.
     opencv=$("$venv/bin/pip" freeze | sed -n 's/^opencv-python-headless==//p')
     "$venv/bin/pip" uninstall --quiet --yes opencv-python-headless opencv-contrib-python-headless 2>/dev/null

@@ -40,6 +40,9 @@ def play(
     ] = None,
     clock: Annotated[bool, typer.Option(help="Publish /clock.", rich_help_panel=_ROS)] = True,
     wait: Annotated[bool, typer.Option(help="Start when someone subscribes.", rich_help_panel=_ROS)] = True,
+    force: Annotated[
+        bool, typer.Option("--force", help="Play even if others publish its topics.", rich_help_panel=_ROS)
+    ] = False,
 ) -> None:
     """Publish a recording to a live node, with its boxes, calibration and odometry, and /clock."""
     from ..ros.session import require_ros, ros_session
@@ -73,7 +76,10 @@ def play(
     # Launch stops it with SIGINT, which is inherited as ignored where a script ran launch with `&`.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ros_session(player_node, arguments) as (node, executor):
-        player = Player(node, executor, settings.transport, clock=clock, config=settings)
+        has = {"detector": recording.has_detector, "targets": recording.has_targets}
+        player = Player(node, executor, settings.transport, clock=clock, config=settings, **has)
+        if not force:
+            player.refuse_rivals()
         if wait:
             typer.echo(f"Waiting for a subscriber to {player.images.topic_name}", err=True)
             player.wait_for_listener()

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from ..class_names import class_name
 from ..geometry.boxes import Array, clip, overlap
 from ..objects import Box, Track
 from ..recordings.events import Boxes, Event, Frame, Problems
@@ -19,12 +20,15 @@ from .scores import Comparison
 from .truth import distances_by_id
 
 
-def of_classes(events: Iterable[Event], choice: ClassChoice, problems: Problems) -> Iterator[Event]:
+def of_classes(
+    events: Iterable[Event], choice: ClassChoice, names: tuple[str, ...], problems: Problems
+) -> Iterator[Event]:
     seen: set[str] = set()
     for event in events:
         if isinstance(event, Boxes):
-            seen.update(box.label for box in event.detections)
-            given = [box for box in event.detections if is_class(box.label, choice.given)]
+            named = [replace(box, label=class_name(box.label, names)) for box in event.detections]
+            seen.update(box.label for box in named)
+            given = [box for box in named if is_class(box.label, choice.given)]
             yield replace(event, detections=given)
         else:
             yield event

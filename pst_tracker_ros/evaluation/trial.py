@@ -123,12 +123,12 @@ class Trial:
         labels = read_truth(recording, plan)
         classes = ClassChoice.for_labels(labels.format, plan.classes)
         tracker = Timed(start(self.tracker, problems), stopwatch)
-        events = many.of_classes(recording.events(), classes, problems)
+        config = self.tracker if isinstance(self.tracker, Config) else Config()
+        events = many.of_classes(recording.events(), classes, config.class_names, problems)
         output = many.collect(schedule(events, detect_every, plan.delay), tracker, problems)
-        if isinstance(self.tracker, Config) and self.tracker.detector_width:
+        if config.detector_width:
             output.detections.clear()  # they are not in the labels' pixels
             problems.once("detector_pixels", "unreported is not measured while detector_width is set")
-        width = (self.tracker if isinstance(self.tracker, Config) else Config()).vehicle_width
         frames = labelled_frames(labels, output)
         results, comparisons = score_tracks(labels, output, classes.scored)
         if not any(len(comparison.truth) for comparison in comparisons):
@@ -140,5 +140,6 @@ class Trial:
             many.collision_errors(labels.rows, output),
             trackeval=results,
             reliability=measure_reliability(frames, labels, output),
-            samples=measure_metres(frames, labels, output) | measure_warnings(frames, labels, output, width),
+            samples=measure_metres(frames, labels, output)
+            | measure_warnings(frames, labels, output, config.vehicle_width),
         )

@@ -71,7 +71,9 @@ def decode_compressed(msg: Any) -> Array:
     if _NOT_PICTURES.search(described):
         raise InputError(f"the format {msg.format[:60]!r} is not a picture; use the JPEG or PNG topic")
     image = decode_picture(bytes(msg.data), upright=False)
-    if image.ndim == 2 and (mosaic := _MOSAICS.get(described[: len("bayer_rggb")])) is not None:
+    # Where it says that it stored grey, image_transport has demosaiced already.
+    is_raw = image.ndim == 2 and "compressed mono" not in described
+    if is_raw and (mosaic := _MOSAICS.get(described[: len("bayer_rggb")])) is not None:
         return _read_only(cv2.cvtColor(image, mosaic))
     if image.ndim == 3 and "compressed rgb" in described:
         return _read_only(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))

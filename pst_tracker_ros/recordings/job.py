@@ -56,6 +56,7 @@ class TrackJob:
             raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")
         problems = Problems(recording.name)
         tracker = Tracker(self.config, on_problem=problems)
+        tracker.set_detector_connected(recording.has_detector)
         with ExitStack() as drafts, ExitStack() as writers, limit_threads(self.config.threads):
             # Every writer closes before any draft is moved, so one that fails replaces nothing.
             sinks = [("rows", text_sink(sys.stdout, self.printed))] if self.printed else []

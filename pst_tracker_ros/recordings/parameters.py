@@ -99,8 +99,6 @@ def _typed(name: str, value: Any) -> Any:
     if isinstance(default, tuple):
         if isinstance(value, str):
             value = [item.strip(" '\"") for item in value.strip("[]").split(",")]
-        if isinstance(value, list):
-            value = [item for item in value if item != ""]  # ROS cannot type an empty list, hence [""]
     elif isinstance(value, str):
         with suppress(KeyError, ValueError):
             value = _TRUTH[value.lower()] if isinstance(default, bool) else type(default)(value)

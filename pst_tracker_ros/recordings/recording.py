@@ -80,7 +80,7 @@ class Recording:
             self._footage = self._bag = reader.Bag(
                 self.path, image_topic, self.problems, config, calibration, odometry_topic
             )
-            self._truth_topic = truth_topic and self._bag.box_topic(truth_topic, "--truth-topic")
+            self._truth_topic = truth_topic and self._bag.truth_topic(truth_topic)
         elif topic := image_topic or detection_topic or truth_topic or odometry_topic:
             raise InputError(f"{self.path} is not a bag, so it has no topic {topic}")
         else:
@@ -102,7 +102,15 @@ class Recording:
 
     @property
     def has_boxes(self) -> bool:
-        return bool(self._first_boxes or self._detection_file or any(self._box_topics))
+        return self.has_detector or self.has_targets
+
+    @property
+    def has_detector(self) -> bool:
+        return bool(self._detection_file or self._box_topics[0])
+
+    @property
+    def has_targets(self) -> bool:
+        return bool(self._first_boxes or self._box_topics[1])
 
     def frames(self) -> Iterator[Frame]:
         frames = self._footage.frames()
@@ -147,7 +155,7 @@ class Recording:
         """Of detections, and of targets."""
         if not self._bag or not (self._uses_own_boxes or self._detection_topic):
             return None, None
-        detections = self._bag.box_topic(self._detection_topic, "--detection-topic", self._truth_topic)
+        detections = self._bag.detection_topic(self._detection_topic, self._truth_topic)
         targets = self._bag.targets_topic(besides=self._truth_topic)
         return detections, None if targets == detections else targets
 

@@ -72,12 +72,17 @@ def _tracker_findings(pipeline: Pipeline) -> Iterator[Finding]:
 def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
     detections, health, tracker = pipeline.detections, pipeline.health, pipeline.tracker
     silence = health.silence("detections_received")
+    may_be_silent = tracker.config.detector_silent_when_empty and detections.connected
     if tracker.blindness == "no detector" and health.recent["frames_tracked"]:
         text = f"no usable detections on {detections.topic} and nothing tracked, so no tracks are sent"
         heard = health.counts["detections_received"] and silence < tracker.config.detector_timeout
         cause = "those that come fit no frame; check their stamps" if heard else _cause(detections)
         yield Finding(ERROR, "no_detector", f"{text}: {cause}")
-    elif health.counts["detections_received"] and 0 < tracker.config.detector_timeout < silence:
+    elif (
+        health.counts["detections_received"]
+        and 0 < tracker.config.detector_timeout < silence
+        and not may_be_silent
+    ):
         text = f"no detections on {detections.topic} for {silence:.0f} s, so new targets go unseen"
         yield Finding(WARN, "no_detector", f"{text}: {_cause(detections)}")
     for subscription in (detections, pipeline.targets):

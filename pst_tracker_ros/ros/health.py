@@ -27,6 +27,7 @@ class Health:
         self.recent: Counter[str] = Counter()
         self.problems: dict[str, str] = {}
         """The last message of each kind."""
+        self._news: dict[str, Problem] = {}
         self._warn = warn
         self._logged: dict[str, float] = {}
         self._started = time.monotonic()
@@ -51,7 +52,13 @@ class Health:
     def problem(self, problem: Problem) -> None:
         self.count(problem.kind)
         self.problems[problem.kind] = problem.message
+        self._news.setdefault(problem.kind, problem)
         self.log(problem.kind, problem.message)
+
+    def take_news(self) -> list[Problem]:
+        """The first problem of each kind since the last call."""
+        news, self._news = self._news, {}
+        return list(news.values())
 
     def log(self, kind: str, message: str) -> None:
         # rclpy throttles by line of source, so one frequent problem would hide the others.

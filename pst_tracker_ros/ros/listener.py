@@ -13,7 +13,7 @@ from sensor_msgs.msg import PointCloud2
 from vision_msgs.msg import Detection2DArray
 
 from ..messages.common import stamp_nanoseconds
-from ..messages.detections import read_detections
+from ..messages.detectors import read_detections
 from ..messages.kinematics import STATES, read_kinematics
 from ..objects import Body, Track
 

@@ -1,6 +1,7 @@
 """The executables. Each exits 0, with no traceback, on SIGINT and SIGTERM."""
 
 import ctypes
+import os
 import platform
 import signal
 import sys
@@ -8,7 +9,8 @@ from collections.abc import Callable
 from importlib import import_module
 from types import FrameType
 
-from ..errors import TrackerError
+from ..errors import TrackerError, needing
+from .environment import large_image_environment
 from .session import ros_session
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -16,11 +18,16 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 def tracker_node() -> None:
+    os.environ.update(large_image_environment())
     _run(lambda: import_module(".node", __package__).TrackerNode().started())
 
 
 def collision_warning() -> None:
     _run(lambda: import_module(".collision_warning", __package__).CollisionWarning())
+
+
+def autoware_bridge() -> None:
+    _run(lambda: import_module(".autoware_bridge", __package__).AutowareBridge())
 
 
 def reuse_large_allocations() -> None:
@@ -44,7 +51,7 @@ def _run(create_node: Callable[[], object]) -> None:
     reuse_large_allocations()
 
     try:
-        with ros_session(create_node) as (_, executor):
+        with needing("the node"), ros_session(create_node) as (_, executor):
             while not stopping:
                 executor.spin_once(timeout_sec=0.2)  # Python runs a signal handler only between waits
     except TrackerError as error:

@@ -17,13 +17,13 @@ _JPEG_QUALITY = 95
 
 
 @cache
-def _message_type(name: str) -> Any:
+def message_type(name: str) -> Any:
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), kind)
 
 
 def make(name: str, /, **fields: Any) -> Any:
-    return _message_type(name)(**fields)
+    return message_type(name)(**fields)
 
 
 def header_message(nanoseconds: int, frame_id: str) -> Header:
@@ -46,17 +46,17 @@ def image_message(header: Header, image: Array, transport: str = "raw") -> Any:
     )
 
 
-def image_topic(node: Any, transport: str) -> tuple[Any, str]:
-    """The type and the full name. As with image_transport, remapping `image` moves `image/compressed` too."""
-    topic = node.resolve_topic_name("image")
+def image_topic(node: Any, transport: str) -> tuple[str, str]:
+    """The type, and the name for rclpy to remap. `image/compressed` follows `image`, as is usual."""
     if transport == "raw":
-        return Image, topic
-    return CompressedImage, node.resolve_topic_name(topic.removesuffix("/compressed") + "/compressed")
+        return "sensor_msgs/msg/Image", "image"
+    topic = node.resolve_topic_name("image")
+    return "sensor_msgs/msg/CompressedImage", topic.removesuffix("/compressed") + "/compressed"
 
 
 def camera_info_topic(node: Any) -> str:
     """Beside the image's, unless it is remapped."""
-    remapped = node.resolve_topic_name("camera_info")
-    if remapped != node.resolve_topic_name("camera_info", only_expand=True):
-        return remapped
-    return node.resolve_topic_name(beside(node.resolve_topic_name("image")))
+    is_remapped = node.resolve_topic_name("camera_info") != node.resolve_topic_name(
+        "camera_info", only_expand=True
+    )
+    return "camera_info" if is_remapped else beside(node.resolve_topic_name("image"))

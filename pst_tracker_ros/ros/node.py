@@ -114,8 +114,8 @@ class TrackerNode(LifecycleNode):
             self._tracker.reconfigure(config)
 
     def _follow_publishers(self) -> None:
-        for subscription in self._pipeline.subscriptions if self._pipeline else ():
-            subscription.follow_publishers()
+        if self._pipeline is not None:
+            self._pipeline.follow_publishers()
 
     def _report(self) -> None:
         if self._pipeline is not None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray, Detection3DArray
@@ -13,23 +14,27 @@ from ..messages.bodies import objects_message
 from ..messages.common import stamp_seconds
 from ..messages.detections import tracks_message
 from ..messages.kinematics import kinematics_message
-from ..objects import Track
+from ..objects import Problem, Track
 from ..tracking.tracker import Tracker
 from .markers import markers_message
 from .messages import image_message, make
 from .parameters import Parameters
+from .status import status_message
 
 
 class Outputs:
     def __init__(self, node: Any, parameters: Parameters) -> None:
         def advertise(kind: Any, topic: str, depth: int) -> Any:
             options = parameters.qos_options(node.resolve_topic_name(topic), "publisher")
-            return node.create_publisher(kind, topic, depth, qos_overriding_options=options)
+            self._publishers.append(node.create_publisher(kind, topic, depth, qos_overriding_options=options))
+            return self._publishers[-1]
 
         self._node = node
+        self._publishers: list[Any] = []
         self._tracks = advertise(Detection2DArray, "tracks", 10)
         self._kinematics = advertise(PointCloud2, "kinematics", 10)
         self._objects = advertise(Detection3DArray, "objects", 10)
+        self._status = advertise(DiagnosticArray, "status", 10)
         self._markers = advertise(MarkerArray, "markers", 1)
         self._debug_image = advertise(Image, "debug_image", 1)
 
@@ -43,6 +48,9 @@ class Outputs:
         if self._markers.get_subscription_count():
             self._markers.publish(markers_message(header, tracks))
 
+    def judge(self, header: Any, verdict: str, causes: list[Problem]) -> None:
+        self._status.publish(status_message(header, verdict, causes))
+
     def show(self, header: Any, image: Array, tracks: list[Track], tracker: Tracker, number: int) -> bool:
         """Returns whether anyone was listening."""
         if not self._debug_image.get_subscription_count():
@@ -53,5 +61,5 @@ class Outputs:
         return True
 
     def close(self) -> None:
-        for publisher in (self._tracks, self._kinematics, self._objects, self._markers, self._debug_image):
+        for publisher in self._publishers:
             self._node.destroy_publisher(publisher)

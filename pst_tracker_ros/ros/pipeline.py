@@ -1,18 +1,17 @@
 """Messages in, one call to the Tracker, messages out. Exists while the node is active."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.qos import ReliabilityPolicy
-from vision_msgs.msg import Detection2DArray
 
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..messages.common import stamp_seconds
-from ..messages.detections import detections_stamp, read_detections
+from ..messages.detectors import DETECTORS, STANDARD, detections_stamp, read_detections
 from ..messages.encodings import decode_compressed, decode_image
 from ..messages.scaling import Scaler
 from ..objects import Problem
@@ -24,11 +23,20 @@ from .parameters import Parameters
 from .subscription import Subscription
 from .vehicle import VehicleInputs
 
+_OVERTAKEN = Problem("behind", "a newer frame came before this one could be tracked")
+
 
 class _Frame(NamedTuple):
     message: Any
     stamp: float
     load: Callable[[], Array]
+
+
+class _Outcome(NamedTuple):
+    verdict: str
+    causes: Sequence[Problem] = ()
+    show: Callable[[], bool] | None = None
+    """Publishes the picture, which can wait until the status is out."""
 
 
 class Pipeline:
@@ -44,17 +52,17 @@ class Pipeline:
         self._last_stamp = self._woken = 0.0
 
         def subscribe(
-            kind: Any, topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy
+            kinds: list[str], topic: str, take: Callable[[Any], None], alone: ReliabilityPolicy
         ) -> Subscription:
-            return Subscription(node, kind, topic, partial(self._wake, take), parameters, alone)
+            return Subscription(node, kinds, topic, partial(self._wake, take), parameters, alone)
 
         # Until a publisher shows: any camera suits best effort, but boxes sent only once must not be lost.
         kind, topic = image_topic(node, tracker.config.transport)
-        self.images = subscribe(kind, topic, self._take_image, ReliabilityPolicy.BEST_EFFORT)
+        self.images = subscribe([kind], topic, self._take_image, ReliabilityPolicy.BEST_EFFORT)
         self.detections = subscribe(
-            Detection2DArray, "detections", self._take_detections, ReliabilityPolicy.RELIABLE
+            list(DETECTORS), "detections", self._take_detections, ReliabilityPolicy.RELIABLE
         )
-        self.targets = subscribe(Detection2DArray, "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
+        self.targets = subscribe([STANDARD], "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
         self.vehicle = VehicleInputs(node, tracker, self.images.topic, parameters, self._costing_only)
         self.subscriptions = (
             self.images,
@@ -63,6 +71,12 @@ class Pipeline:
             self.vehicle.info,
             self.vehicle.odometry,
         )
+        self.follow_publishers()
+
+    def follow_publishers(self) -> None:
+        for subscription in self.subscriptions:
+            subscription.follow_publishers()
+        self.tracker.set_detector_connected(self.detections.connected)
 
     def close(self) -> None:
         for source in (*self.subscriptions, self.vehicle):
@@ -81,10 +95,17 @@ class Pipeline:
         self._track_newest()
 
     def _track_newest(self) -> None:
-        if self._newest is not None:
-            frame, self._newest = self._newest, None
-            with self._costing_only("frames_malformed", self.images.topic):
-                self._track(frame)
+        if self._newest is None:
+            return
+        frame, self._newest, outcome = self._newest, None, _Outcome("blind")
+        with self._costing_only("frames_malformed", self.images.topic):
+            outcome = self._track(frame)
+        causes = [*outcome.causes, *self.health.take_news()]
+        verdict = "degraded" if causes and outcome.verdict == "complete" else outcome.verdict
+        self._outputs.judge(frame.message.header, verdict, causes)
+        with self._costing_only("frames_malformed", self.images.topic):
+            if outcome.show and outcome.show():
+                self.health.count("frames_drawn")
 
     def _take_waiting_images(self) -> None:
         for message in self.images.waiting():
@@ -114,6 +135,7 @@ class Pipeline:
             self.health.count("frames_skipped")
             with self._costing_only("frames_malformed", self.images.topic):
                 self.tracker.skip(load, stamp, len(message.data))
+            self._outputs.judge(message.header, "skipped", [_OVERTAKEN])
 
     def _take_detections(self, message: Any) -> None:
         self.health.count("detections_received")
@@ -127,28 +149,35 @@ class Pipeline:
         self._take_waiting_images()  # one of them may be the boxes' own
         with self._costing_only("detections_malformed", subscription.topic):
             try:
-                stamp = detections_stamp(message)
-                add(read_detections(message), None if stamp is None else stamp_seconds(stamp))
+                stamp = detections_stamp(message, subscription.kind)
+                add(
+                    read_detections(message, subscription.kind),
+                    None if stamp is None else stamp_seconds(stamp),
+                )
             except Exception as error:
                 self.tracker.refuse_detections(f"a message on {subscription.topic} was dropped: {error}")
                 raise
 
-    def _track(self, frame: _Frame) -> None:
-        header, stamp = frame.message.header, frame.stamp
-        image, stale = frame.load(), self.tracker.counts["stale_frame"]
+    def _track(self, frame: _Frame) -> _Outcome:
+        header, stamp, tracker = frame.message.header, frame.stamp, self.tracker
+        image, stale = frame.load(), tracker.counts["stale_frame"]
         self.vehicle.catch_up(header.frame_id)
-        tracks = self.tracker.update(image, stamp)
-        if self.tracker.counts["stale_frame"] > stale:  # the boxes are those of a later frame
-            return
-        if self.tracker.blindness:  # an empty array would say that the road is clear
+        tracks = tracker.update(image, stamp)
+        if tracker.counts["stale_frame"] > stale:  # the boxes are those of a later frame
+            return _Outcome("skipped")
+        if blindness := tracker.blindness:  # an empty array would say that the road is clear
             self.health.count("frames_blind")
         else:
-            self._outputs.publish(header, tracks, self.tracker)
+            self._outputs.publish(header, tracks, tracker)
         self.health.count("frames_tracked")
         self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
-        if self._outputs.show(header, image, tracks, self.tracker, self.health.counts["frames_received"] - 1):
-            self.health.count("frames_drawn")
+        causes = [one for one in (*tracker.concerns, *tracker.detector_faults) if one.kind != "other classes"]
+        if fault := self.vehicle.messages.fault:
+            causes.append(Problem("bad_calibration", fault))
+        number = self.health.counts["frames_received"] - 1
+        show = partial(self._outputs.show, header, image, tracks, tracker, number)
+        return _Outcome("blind" if blindness else "complete", causes, show)
 
     def _now(self) -> float:
         return self._clock.now().nanoseconds / 10**9

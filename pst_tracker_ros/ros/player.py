@@ -14,7 +14,8 @@ from ..config import Config
 from ..errors import InputError
 from ..messages.detections import detections_message
 from ..recordings.events import Boxes, Event, Frame
-from .messages import header_message, image_message, image_topic, make
+from .messages import header_message, image_message, image_topic, make, message_type
+from .rivals import RivalWatch
 from .subscription import DEPTH
 from .vehicle_publisher import VehiclePublisher
 
@@ -24,7 +25,10 @@ _PATIENCE = 2.0  # seconds for a listener to finish subscribing, or to acknowled
 
 
 class Player:
-    """`executor` holds `node`, and is spun whenever the player waits."""
+    """`executor` holds `node`, and is spun whenever the player waits.
+
+    It advertises boxes only if it has a `detector` or `targets`, so that a live detector can have the topic.
+    """
 
     def __init__(
         self,
@@ -33,15 +37,21 @@ class Player:
         transport: str = "raw",
         *,
         clock: bool = True,
+        detector: bool = True,
+        targets: bool = True,
         qos: Any = DEPTH,
         config: Config | None = None,
     ) -> None:
         self._node, self._executor, self._transport = node, executor, transport
-        self.images = node.create_publisher(*image_topic(node, transport), qos)
-        self.detections = node.create_publisher(Detection2DArray, "detections", qos)
-        self.targets = node.create_publisher(Detection2DArray, "targets", qos)
+        kind, name = image_topic(node, transport)
+        self.images = node.create_publisher(message_type(kind), name, qos)
+        self.detections: Any = (
+            node.create_publisher(Detection2DArray, "detections", qos) if detector else None
+        )
+        self.targets: Any = node.create_publisher(Detection2DArray, "targets", qos) if targets else None
         self.vehicle = VehiclePublisher(node, qos, (config or Config()).base_frame)
         self._clock = node.create_publisher(Clock, "/clock", DEPTH) if clock else None
+        self._rivals: RivalWatch | None = None
 
     def spin_until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         deadline = time.monotonic() + timeout
@@ -53,11 +63,17 @@ class Player:
 
     def heard(self) -> bool:
         """Whether a tracker has finished subscribing, so that the first frame and boxes will reach it."""
-        listeners = self._node.get_subscriptions_info_by_topic(self.images.topic_name)
+        listeners = self._node.get_subscriptions_info_by_topic(self.images.topic)
         settled = any(one.qos_profile.reliability == self.images.qos_profile.reliability for one in listeners)
         return settled and all(
-            out.get_subscription_count() for out in (self.images, self.detections, self.targets)
+            out.get_subscription_count() for out in self._publishers() if out is not self._clock
         )
+
+    def refuse_rivals(self) -> None:
+        """Raises, now or while it plays, if another node publishes a topic that it uses."""
+        self._rivals = RivalWatch(self._node)
+        self.spin_until(self._rivals.settled)
+        self._rivals.check(self._publishers())
 
     def wait_for_listener(self) -> None:
         self.spin_until(self.images.get_subscription_count)
@@ -79,6 +95,9 @@ class Player:
                     self._node.get_logger().warning(f"skipped frame {event.index}: {error}")
                     continue
                 publisher, frames = self.images, frames + 1
+            if self._rivals:
+                vehicle = self.vehicle.publishers(event) if isinstance(event, Frame) else []
+                self._rivals.check([*self._publishers(), *vehicle])
             if start is None:
                 start, origin = time.monotonic() - event.arrival / rate, stamp - round(event.stamp * _SECOND)
             self._keep_time(start, origin, event.arrival, rate)
@@ -89,8 +108,11 @@ class Player:
 
     def finish(self) -> None:
         """What has not been delivered when the process ends is lost."""
-        for publisher in filter(None, (self.images, self.detections, self.targets, self._clock)):
+        for publisher in self._publishers():
             publisher.wait_for_all_acked(Duration(seconds=_PATIENCE))
+
+    def _publishers(self) -> list[Any]:
+        return list(filter(None, (self.images, self.detections, self.targets, self._clock)))
 
     def _keep_time(self, start: float, origin: int, until: float, rate: float) -> None:
         while True:

@@ -6,7 +6,6 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CameraInfo
 from tf2_msgs.msg import TFMessage
 
 from ..messages.common import stamp_seconds
@@ -37,9 +36,16 @@ class VehicleInputs:
         self.has_odometry = False
         alone = ReliabilityPolicy.BEST_EFFORT
         self.info = Subscription(
-            node, CameraInfo, camera_info_topic(node), self.messages.add_info, parameters, alone
+            node,
+            ["sensor_msgs/msg/CameraInfo"],
+            camera_info_topic(node),
+            self.messages.add_info,
+            parameters,
+            alone,
         )
-        self.odometry = Subscription(node, Odometry, "odometry", self._take_odometry, parameters, alone)
+        self.odometry = Subscription(
+            node, ["nav_msgs/msg/Odometry"], "odometry", self._take_odometry, parameters, alone
+        )
         self._static = self._listen("/tf_static", STATIC_QOS, static=True)
         self._moving = None
 

@@ -1,5 +1,6 @@
 """Publishes a frame's camera and odometry, as a vehicle's drivers would."""
 
+from itertools import compress
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -22,6 +23,11 @@ class VehiclePublisher:
         self._mount = node.create_publisher(TFMessage, "/tf_static", STATIC_QOS)
         self._base_frame = base_frame
         self._placed: Camera | None = None
+
+    def publishers(self, frame: Frame) -> list[Any]:
+        """Those that this frame has something for."""
+        held = frame.odometry, frame.camera, frame.camera and frame.camera.position
+        return list(compress((self.odometry, self.info, self._mount), held))
 
     def publish(self, frame: Frame, header: Any) -> None:
         """`header` is the image's."""

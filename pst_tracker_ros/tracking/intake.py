@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..class_names import class_name
 from ..config import Config
 from ..errors import InputError
 from ..geometry.boxes import Array, area, clip
@@ -109,7 +110,7 @@ def masked_size(size: tuple[int, int], config: Config) -> tuple[int, int]:
 
 
 def in_image(message: Message, size: tuple[int, int], config: Config, report: Report) -> Message:
-    """With the boxes in the image's pixels, and without those that are off it or on the bonnet."""
+    """With named boxes in the image's pixels, and without those that are off it or on the bonnet."""
     given = np.array([detection.box for detection in message.detections]).reshape(-1, 4)
     boxes = given if message.pinned else _from_detector(given, size, config)
     with np.errstate(over="ignore"):
@@ -127,14 +128,16 @@ def in_image(message: Message, size: tuple[int, int], config: Config, report: Re
                 "outside_image", refusal := f"the box {detection.box} {where}{'' if message.pinned else hint}"
             )
         elif not hidden:
-            kept.append(Detection(tuple(box), detection.score, detection.label))
+            kept.append(
+                Detection(tuple(box), detection.score, class_name(detection.label, config.class_names))
+            )
         elif message.pinned:
             report("outside_image", f"the target {detection.box} lies under the mask of the setting 'bonnet'")
     return replace(message, detections=kept, refusal=refusal)
 
 
-def of_classes(detections: list[Detection], classes: tuple[str, ...]) -> list[Detection]:
-    wanted = {name.strip().casefold() for name in classes}
+def of_classes(detections: list[Detection], config: Config) -> list[Detection]:
+    wanted = {class_name(name, config.class_names).strip().casefold() for name in config.classes}
     return [one for one in detections if not wanted or one.label.strip().casefold() in wanted]
 
 
@@ -143,7 +146,8 @@ def _from_detector(boxes: Array, size: tuple[int, int], config: Config) -> Array
         return boxes
     own = np.array([config.detector_width, config.detector_height])
     scale = size / own
-    if config.detector_letterbox:
+    in_corner = config.detector_padding == "bottom_right"
+    if config.detector_letterbox or in_corner:
         scale[:] = scale.max()
-    bars = (own - size / scale) / 2
+    bars = 0 if in_corner else (own - size / scale) / 2
     return np.concatenate([(boxes[:, :2] - bars) * scale, boxes[:, 2:] * scale], axis=1)

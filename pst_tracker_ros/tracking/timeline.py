@@ -35,6 +35,7 @@ class Timeline:
     def __init__(self, manager: TrackManager, report: Report) -> None:
         self._manager, self._report = manager, report
         self._size = (0, 0)
+        self.detector_connected = True
         self._stray: _Stray | None = None
         self.reset()
 
@@ -69,8 +70,14 @@ class Timeline:
         self._place_waiting()
         if message:
             self.add_message(message)
+        self._hear_silence()
 
     def add_message(self, message: Message) -> None:
+        if not message.pinned:
+            self.watch.quiet_since = None
+        self._route(message)
+
+    def _route(self, message: Message) -> None:
         stray, tolerance = self._stray, self._manager.config.stamp_tolerance
         if stray and abs(message.stamp - stray.frame.stamp) <= tolerance:
             stray.messages[MOST_WAITING - 1 :] = []
@@ -185,7 +192,17 @@ class Timeline:
         ]
         self._waiting.clear()
         for message in sorted(messages, key=lambda message: message.stamp):
-            self.add_message(message)
+            self._route(message)
+
+    def _hear_silence(self) -> None:
+        """A detector that sends nothing on an empty road has seen nothing, if it has had time to answer."""
+        config, present, watch = self._manager.config, self._manager.present, self.watch
+        assert present
+        if watch.quiet_since is None or not (config.detector_silent_when_empty and self.detector_connected):
+            watch.quiet_since = present.until
+        elif present.until - watch.quiet_since > config.detector_timeout / 2:
+            watch.quiet_since = present.until
+            self._place(Message([], present.until, pinned=False))
 
     def _place(self, message: Message) -> None:
         config, present = self._manager.config, self._manager.present
@@ -194,7 +211,7 @@ class Timeline:
             return
         entry, frame = found
         message = in_image(message, self._size, config, self._report)
-        detections = message.detections if message.pinned else of_classes(message.detections, config.classes)
+        detections = message.detections if message.pinned else of_classes(message.detections, config)
         if not message.pinned and message.detections:
             labels = (detection.label for detection in message.detections)
             self.watch.note_classes(labels, config.classes, any_chosen=bool(detections))

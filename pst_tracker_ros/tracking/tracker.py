@@ -102,6 +102,10 @@ class Tracker:
         """A detector's message could not be read, so an empty result does not mean a clear road."""
         self._timeline.watch.refuse(self._timeline.newest, reason)
 
+    def set_detector_connected(self, connected: bool) -> None:
+        """While it is not, `detector_silent_when_empty` takes no silence for an empty road."""
+        self._timeline.detector_connected = connected
+
     def skip(self, decode: Callable[[], Array], stamp: float, nbytes: int) -> None:
         """Keep a frame that there is no time to track. `decode` is called only if detections come for it."""
         self._timeline.skip(Skipped(checked_stamp(stamp), decode, nbytes))
@@ -130,13 +134,13 @@ class Tracker:
         tracks = self._tracks()
         if causes := self._camera_faults(tracks):
             return causes[0].kind
-        causes = [] if is_reported(tracks).any() else self._detector_faults()
+        causes = [] if is_reported(tracks).any() else self.detector_faults
         return causes[0].kind if causes else None
 
     @property
     def concerns(self) -> list[Problem]:
         """What is wrong now, in words: the cause of `blindness` first, and also what does not blind."""
-        watch, faults = self._timeline.watch, self._detector_faults()
+        watch, faults = self._timeline.watch, self.detector_faults
         tracks = self._tracks()
         if is_reported(tracks).any() and not watch.was_running:
             faults = [fault for fault in faults if fault.kind != "no detector"]
@@ -144,6 +148,12 @@ class Tracker:
         notices = [] if mismatch else watch.notices(self.config)
         unused = self._ego.faults(present.until) if (present := self._manager.present) else ()
         return [*self._camera_faults(tracks), *faults, *notices, *unused]
+
+    @property
+    def detector_faults(self) -> list[Problem]:
+        """Why a new target would go unseen, even by a tracker that is meant to follow first boxes alone."""
+        present = self._manager.present
+        return self._timeline.watch.faults(present.until if present else NO_STAMP, self.config)
 
     def census(self) -> dict[str, int]:
         tracks = self._tracks()
@@ -183,10 +193,6 @@ class Tracker:
         return (
             list(camera_faults(present, tracks, clock, self._stall, backbone, self.config)) if present else []
         )
-
-    def _detector_faults(self) -> list[Problem]:
-        present = self._manager.present
-        return self._timeline.watch.faults(present.until if present else NO_STAMP, self.config)
 
     def _report_silence(self) -> None:
         watch, present = self._timeline.watch, self._manager.present

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from ..class_names import class_name
 from ..config import Config
 from ..objects import Problem
 
@@ -12,6 +13,8 @@ MOST_NAMED = 12  # classes
 class DetectorWatch:
     def __init__(self) -> None:
         self.heard_at = self._refused_at = -math.inf
+        self.quiet_since: float | None = None
+        """The first frame since the detector last sent anything, usable or not."""
         self._messages = 0
         self._refusal = ""
         self._chosen: tuple[str, ...] = ()
@@ -23,7 +26,7 @@ class DetectorWatch:
         self.heard_at, self._messages = max(self.heard_at, stamp), self._messages + 1
 
     def refuse(self, stamp: float, reason: str) -> None:
-        self._refused_at, self._refusal = stamp, reason
+        self._refused_at, self._refusal, self.quiet_since = stamp, reason, None
 
     def note_classes(self, labels: Iterable[str], chosen: tuple[str, ...], *, any_chosen: bool) -> None:
         if chosen != self._chosen:
@@ -35,11 +38,11 @@ class DetectorWatch:
 
     def faults(self, now: float, config: Config) -> list[Problem]:
         """Each is a reason why a new target would go unseen. Its kind is the name of that blindness."""
-        faults = []
+        faults, chosen = [], [class_name(name, config.class_names) for name in config.classes]
         if now - self._refused_at <= config.detector_timeout:
             faults.append(Problem("boxes refused", self._refusal))
-        if (others := self._other_classes(config)) and not _kinds(others) & _kinds(config.classes):
-            advice = "write it as the detector does, in names or in numbers"
+        if (others := self._other_classes(config)) and not _kinds(others) & _kinds(chosen):
+            advice = "write it as the detector does, in names or in numbers, or set class_names"
             faults.append(Problem("class mismatch", f"{self._describe(others)}; {advice}"))
         if silence := self.silence(now, config):
             faults.append(Problem("no detector", silence))
@@ -70,14 +73,4 @@ class DetectorWatch:
 
 
 def _kinds(labels: Iterable[str]) -> set[str]:
-    """Some detectors give a class's number as one raw byte."""
-    return {
-        "none"
-        if not label
-        else "number"
-        if label.strip().isdecimal()
-        else "name"
-        if len(label) > 1
-        else "byte"
-        for label in labels
-    }
+    return {"none" if not label else "number" if label.strip().isdecimal() else "name" for label in labels}

@@ -30,7 +30,7 @@ from rosbags.highlevel import AnyReader
 from pst_tracker_ros import Config, Detection, Tracker
 from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.messages.common import stamp_nanoseconds
-from pst_tracker_ros.messages.detections import read_detections
+from pst_tracker_ros.messages.detectors import read_detections
 from pst_tracker_ros.messages.kinematics import read_kinematics
 from pst_tracker_ros.recordings.events import Frame
 from pst_tracker_ros.recordings.labels import read_labels

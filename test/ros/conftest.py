@@ -28,7 +28,7 @@ def namespace():
 @pytest.fixture
 def attach(ros, namespace):
     """Makes a Rig in this test's namespace, for a tracker in another process."""
-    from rig import Rig
+    from pst_tracker_ros.testing import Rig
 
     rigs = []
 

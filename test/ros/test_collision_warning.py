@@ -1,10 +1,10 @@
-from rig import drive
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Bool
 
 from pst_tracker_ros.messages.common import stamp_nanoseconds
 from pst_tracker_ros.messages.kinematics import read_kinematics
 from pst_tracker_ros.ros.collision_warning import CollisionWarning
+from pst_tracker_ros.testing import drive
 
 
 def warnings_along(rig, frames):

@@ -1,7 +1,8 @@
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
-from rig import BEST_EFFORT, boxes, drive, nanoseconds, score
 from sensor_msgs.msg import Image
+
+from pst_tracker_ros.testing import BEST_EFFORT, boxes, drive, nanoseconds, score
 
 
 def reliability(rig, topic="image"):
@@ -30,7 +31,7 @@ def test_the_standard_overrides_win(start, namespace):
             f"qos_overrides.{namespace}/tracks.publisher.durability": "transient_local",
         }
     )
-    rig.status()  # by when it has looked at the reliable camera several times
+    rig.report()  # by when it has looked at the reliable camera several times
     assert reliability(rig) == [ReliabilityPolicy.BEST_EFFORT]
     (tracks,) = rig.node.get_publishers_info_by_topic("tracks")
     assert tracks.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL

@@ -3,25 +3,25 @@ from itertools import count, islice
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
-from rig import BEST_EFFORT, boxes, drive, nanoseconds
 from sensor_msgs.msg import CompressedImage
 
 from pst_tracker_ros.appearance.backbone import Backbone
 from pst_tracker_ros.limits import MAX_DETECTIONS
+from pst_tracker_ros.testing import BEST_EFFORT, boxes, drive, nanoseconds
 
 
 def keep_feeding(rig, indices, condition, detect):
     """A live camera, for as long as it takes: the reports run on the wall clock."""
     frames = drive()
-    rig.statuses.clear()
+    rig.reports.clear()
     for index in islice(indices, 20_000):
         frame = replace(frames[index % 2], stamp=200 + index / 1000)
         rig.step(frame)
         if detect:
             rig.player.detections.publish(boxes(frame))
-        if found := next(filter(condition, rig.statuses), None):
+        if found := next(filter(condition, rig.reports), None):
             return found
-    raise AssertionError(rig.statuses[-1:])
+    raise AssertionError(rig.reports[-1:])
 
 
 def test_a_healthy_node_reports_its_figures_and_then_its_detectors_silence(start, namespace):

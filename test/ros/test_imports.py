@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-TOOLS = {"recordings", "evaluation", "rendering", "batch", "cli"}
+TOOLS = {"recordings", "evaluation", "rendering", "batch", "cli", "testing"}
 
 
-@pytest.mark.parametrize("executable", ["node", "collision_warning"])
+@pytest.mark.parametrize("executable", ["node", "collision_warning", "autoware_bridge"])
 def test_the_node_imports_none_of_the_tools(executable):
     code = f"import sys, pst_tracker_ros.ros.main, pst_tracker_ros.ros.{executable}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

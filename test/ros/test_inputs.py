@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
-from rig import SIZE, boxes, drive, header, nanoseconds, score
 from sensor_msgs.msg import CompressedImage, Image
 
 from pst_tracker_ros import Detection, Tracker
@@ -14,6 +13,7 @@ from pst_tracker_ros.geometry.boxes import overlap
 from pst_tracker_ros.limits import MAX_DETECTIONS
 from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.ros.messages import image_message
+from pst_tracker_ros.testing import SIZE, boxes, drive, header, nanoseconds, score
 
 WIDTH, HEIGHT = 64, 48
 BLUE, GREEN, RED = ORANGE = (40, 120, 220)

@@ -1,14 +1,13 @@
 """Runs the launch_testing tests in launch_tests/, each with launch_testing's own runner."""
 
 import os
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-
-from pst_tracker_ros.ros.environment import PROFILE
 
 HERE = Path(__file__).parent
 # The repository's launch/ folder imports as `launch`, so that name proves nothing.
@@ -28,13 +27,23 @@ pytestmark = pytest.mark.skipif(
         "two_cameras.py",
         "lifecycle.py",
         "replay.py",
+        "parent.py",
     ],
 )
-def test_launch(case, namespace, tmp_path):
+def test_launch(case, tmp_path):
     file, *arguments = case.split()
-    environment = {name: value for name, value in os.environ.items() if value != str(PROFILE)}
-    environment["PYTHONPATH"] = os.pathsep.join([str(HERE), *filter(None, [os.environ.get("PYTHONPATH")])])
-    command = [sys.executable, "-m", "launch_testing.launch_test", HERE / "launch_tests" / file]
-    command += [f"namespace:={namespace}", *arguments]
-    result = subprocess.run(command, env=environment | {"ROS_LOG_DIR": "."}, cwd=tmp_path, timeout=600)
-    assert result.returncode == 0
+    launch_test(HERE / "launch_tests" / file, *arguments, folder=tmp_path)
+
+
+def test_the_documented_example_runs_outside_the_checkout(tmp_path):
+    page = (HERE.parents[1] / "docs/testing.md").read_text(encoding="utf-8")
+    (tmp_path / "test_stack.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    launch_test("test_stack.py", folder=tmp_path)
+
+
+def launch_test(*arguments, folder):
+    command = [sys.executable, "-m", "launch_testing.launch_test", *arguments]
+    assert (
+        subprocess.run(command, env=os.environ | {"ROS_LOG_DIR": "."}, cwd=folder, timeout=600).returncode
+        == 0
+    )

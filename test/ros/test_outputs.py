@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from diagnostic_msgs.srv import AddDiagnostics
-from rig import SIZE, boxes, drive, header, nanoseconds
 from std_srvs.srv import Trigger
 
 from pst_tracker_ros import Config, Tracker
-from pst_tracker_ros.messages.detections import read_detections
+from pst_tracker_ros.messages.detectors import read_detections
 from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.messages.kinematics import read_kinematics
+from pst_tracker_ros.testing import SIZE, boxes, drive, header, nanoseconds
 
 
 def test_fed_one_frame_at_a_time_the_node_agrees_with_tracker(start):

@@ -8,11 +8,11 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
-from rig import drive
 from threadpoolctl import threadpool_info
 
 from pst_tracker_ros import TrackerError
 from pst_tracker_ros.config import SETTINGS
+from pst_tracker_ros.testing import drive
 
 
 def set_parameter(rig, name, value):

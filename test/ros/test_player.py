@@ -3,35 +3,40 @@
 import signal
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
 from recording_samples import boxes_message, image_message, vehicle_messages, write_bag
-from rig import TIMEOUT, drive, nanoseconds, score, write_recording
 from rosbags.rosbag2 import Writer
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from pst_tracker_ros.messages.common import stamp_nanoseconds, stamp_seconds
-from pst_tracker_ros.messages.detections import read_detections
+from pst_tracker_ros.messages.detectors import read_detections
 from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.recordings.bags.definitions import DETECTIONS, IMAGE, standard_types
+from pst_tracker_ros.testing import TIMEOUT, drive, nanoseconds, score, write_recording
 
 PLAY = [sys.executable, "-m", "pst_tracker_ros.cli", "play"]
 
 
-def play(rig, *arguments):
-    with subprocess.Popen([*PLAY, "--namespace", rig.node.get_namespace(), *map(str, arguments)]) as process:
+def play(rig, *arguments, code=0):
+    """Gives its standard error."""
+    command = [*PLAY, "--namespace", rig.node.get_namespace(), *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             rig.wait(lambda: process.poll() is not None)
         finally:
             process.terminate()
-    assert process.returncode == 0
+        said = process.stderr.read()
+    assert process.returncode == code, said
+    return said
 
 
 def test_it_publishes_every_frame_its_boxes_and_the_clock(attach, tmp_path):
-    rig, frames, heard = attach(image="unused"), drive()[:6], {}
+    rig, frames, heard = attach(image="unused", detector=False), drive()[:6], {}
     for kind, topic in [
         (Image, "camera"),
         (Detection2DArray, "detections"),
@@ -79,8 +84,8 @@ def test_a_bags_camera_its_place_and_its_odometry_reach_the_node(start, namespac
             ("/image", stamp, image_message(stamp, frame.image)),
             ("/detections", stamp, boxes_message(stamp, frame.detections())),
         ]
-    rig = start(settings, image="unused")
-    play(rig, write_bag(tmp_path / "bag", messages), "--no-clock", "--set", "transport=compressed")
+    rig = start(settings, image="unused", detector=False)
+    play(rig, write_bag(tmp_path / "bag", messages), "--force", "--no-clock", "--set", "transport=compressed")
     ((track,), (truth,)) = rig.answer(frames[-1]), frames[-1].objects
     assert track.body.over_ground
     assert track.body.position[0] == pytest.approx(truth.position[0], rel=0.2)
@@ -158,7 +163,7 @@ def write_foxy_bag(path, frames):
 
 
 def test_a_bag_with_the_old_vision_msgs_reaches_the_node_with_its_own_stamps(start, tmp_path):
-    rig, frames = start(image="unused"), drive()[:8]
+    rig, frames = start(image="unused", detector=False), drive()[:8]
     write_foxy_bag(tmp_path / "foxy", frames)
     play(rig, tmp_path / "foxy", "--no-clock")
     tracks = rig.answer(frames[-1])
@@ -177,3 +182,36 @@ def test_a_wrong_argument_gets_a_message(tmp_path, arguments, words):
     assert result.returncode == 1
     assert words in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "topic"), [(Image, "camera"), (Detection2DArray, "detections"), (Clock, "clock")]
+)
+def test_it_refuses_a_graph_that_has_its_topics_unless_forced(attach, tmp_path, kind, topic):
+    rig, heard = attach(image="unused", detector=False), []
+    rig.node.create_publisher(kind, topic, 10)
+    rig.node.create_subscription(Image, "camera", heard.append, 10)
+    folder, detections = write_recording(drive()[:2], tmp_path / "drive")
+    arguments = folder, "--detections", detections, "--remap", "image:=camera", "--remap", "/clock:=clock"
+    namespace = rig.node.get_namespace()
+    assert f"{namespace}/{topic} by {namespace}/rig" in play(rig, *arguments, code=1)
+    assert not heard
+    play(rig, *arguments, "--force")
+    rig.wait(lambda: len(heard) == 2)
+
+
+def test_a_live_detector_may_have_the_topic_that_a_video_leaves_unused(attach, tmp_path):
+    rig, heard = attach(image="unused"), []
+    rig.node.create_subscription(Image, "camera", heard.append, 10)
+    play(rig, write_recording(drive()[:2], tmp_path / "drive")[0], "--remap", "image:=camera", "--no-clock")
+    rig.wait(lambda: len(heard) == 2)
+
+
+def test_it_stops_when_a_camera_appears_while_it_plays(attach, tmp_path):
+    rig = attach(image="unused")
+    appear = cache(lambda: rig.node.create_publisher(Image, "camera", 10))
+    rig.node.create_subscription(Image, "camera", lambda _: appear(), 10)
+    folder, _ = write_recording(drive()[:2], tmp_path / "drive")
+    assert "published already" in play(
+        rig, folder, "--loop", "--remap", "image:=camera", "--no-clock", code=1
+    )

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from rig import BEST_EFFORT, TIMEOUT, boxes, drive
 
 from pst_tracker_ros.ros.environment import PROFILE, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
+from pst_tracker_ros.testing import BEST_EFFORT, TIMEOUT, boxes, drive
 
 PIPED = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 

@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 import numpy as np
-from rig import boxes, drive, nanoseconds, score
+
+from pst_tracker_ros.testing import boxes, drive, nanoseconds, score
 
 
 def test_tracking_goes_on_when_time_jumps_back_and_no_id_is_reused(start):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from rig import drive, header
 from sensor_msgs.msg import CameraInfo
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
@@ -12,6 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from pst_tracker_ros.messages.calibration import calibration_message
 from pst_tracker_ros.messages.transforms import mount_message
 from pst_tracker_ros.ros.messages import header_message, make
+from pst_tracker_ros.testing import drive, header
 
 PLACE = {"camera_x": 1.5, "camera_z": 1.55}
 
@@ -68,7 +68,7 @@ def test_a_wrong_calibration_is_named_and_not_used(start, size, words):
     )
     rig.node.create_publisher(CameraInfo, "elsewhere", 10).publish(message)
     assert rig.follow(drive()[:8])[-1][0].body is None
-    assert words in rig.status().message
+    assert words in rig.report().message
     assert not rig.placed
 
 

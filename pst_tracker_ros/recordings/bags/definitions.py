@@ -1,13 +1,16 @@
-"""Message layouts: a bag's own where it embeds them, else the standard ones.
+"""Message layouts: a bag's own where it embeds them, else the standard ones, else those installed.
 
 The `vision_msgs` field lists are those of the vision_msgs package (Apache-2.0).
 """
 
+import os
+import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
+from rosbags.typesys import Stores, TypesysError, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ...errors import InputError
@@ -37,6 +40,7 @@ _VISION_MSGS = {
 }
 _FOXY_TAIL = "sensor_msgs/Image source_img; bool is_tracking; string tracking_id"
 _FOXY = {"Detection2D": f"{_RESULTS}; BoundingBox2D bbox; {_FOXY_TAIL}"}
+_INCLUDE = re.compile(r'#include "(.+)\.idl"')
 
 
 class Topic(NamedTuple):
@@ -69,10 +73,40 @@ def deserialize(topic: Topic, data: bytes) -> Any:
 @lru_cache(maxsize=16)
 def _layouts(topic: Topic) -> tuple[Typestore, ...]:
     if not topic.definition:
-        return (standard_types(), standard_types(foxy=True))
+        is_standard = topic.type in standard_types().types
+        return (standard_types(), standard_types(foxy=True)) if is_standard else (_installed_types(topic),)
     store = get_typestore(Stores.EMPTY)
     try:
         store.register(get_types_from_msg(topic.definition, topic.type))
     except TypesysError:
         raise InputError(f"the bag's definition of {topic.type} on {topic.name} cannot be parsed") from None
     return (store,)
+
+
+def check_readable(topic: Topic) -> None:
+    """Raises if no message of this topic could be."""
+    _layouts(topic)
+
+
+def _installed_types(topic: Topic) -> Typestore:
+    """From the sourced workspaces, since Humble's bags embed no definitions."""
+    store, wanted = get_typestore(Stores.EMPTY), [topic.type]
+    prefixes, fields = (
+        os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep),
+        dict(standard_types().fielddefs),
+    )
+    while wanted:
+        if (name := wanted.pop()) not in fields:
+            files = (Path(prefix, "share", f"{name}.idl") for prefix in prefixes)
+            if not (file := next(filter(Path.is_file, files), None)):
+                raise InputError(
+                    f"the bag does not define {name}, which {topic.name} needs; source its workspace"
+                )
+            text = file.read_text(encoding="utf-8")
+            try:
+                fields |= get_types_from_idl(_INCLUDE.sub("", text))
+            except TypesysError:
+                raise InputError(f"{file}, which {topic.name} needs, cannot be parsed") from None
+            wanted += _INCLUDE.findall(text)
+    store.register(fields)
+    return store

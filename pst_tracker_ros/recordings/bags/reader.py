@@ -14,14 +14,14 @@ from ...errors import InputError
 from ...geometry.boxes import Array
 from ...messages.calibration import Calibration
 from ...messages.common import stamp_nanoseconds
-from ...messages.detections import detections_stamp, read_detections
+from ...messages.detectors import DETECTORS, detections_stamp, read_detections
 from ...messages.encodings import decode_compressed, decode_image
 from ...messages.scaling import Scaler
 from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
 from ..video import DEFAULT_RATE
 from .clock import BagClock
-from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, deserialize
+from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, check_readable, deserialize
 from .storage import Storage, inflated
 from .topics import choose_topic
 from .vehicle import BagVehicle, vehicle_topics
@@ -53,8 +53,12 @@ class Bag:
         )
         self.length = sum(count for (name, _), count in counts.items() if name == topic)
 
-    def box_topic(self, wanted: str | None, option: str, besides: str | None = None) -> str | None:
-        return choose_topic(self._path, self._storage.counts, (DETECTIONS,), wanted, option, besides)
+    def detection_topic(self, wanted: str | None, besides: str | None) -> str | None:
+        kinds = tuple(DETECTORS)
+        return choose_topic(self._path, self._storage.counts, kinds, wanted, "--detection-topic", besides)
+
+    def truth_topic(self, wanted: str) -> str | None:
+        return choose_topic(self._path, self._storage.counts, (DETECTIONS,), wanted, "--truth-topic")
 
     def targets_topic(self, besides: str | None) -> str | None:
         """The node's `targets` input, if the bag has exactly one."""
@@ -88,15 +92,16 @@ class Bag:
                 yield replace(frame, camera=vehicle.camera(frame.frame_id), odometry=odometry)
                 index += 1
                 continue
+            check_readable(topic)
             try:
                 message = deserialize(topic, inflated(topic, data))
-                detections = read_detections(message)
+                detections = read_detections(message, topic.type)
             except InputError as error:
                 self._problems.once(
                     "bad_message", f"left out a message on {topic.name} at {arrival:.3f} s: {error}"
                 )
                 continue
-            stamp = clock.boxes_stamp(_own_stamp(message), topic.name)
+            stamp = clock.boxes_stamp(_own_stamp(message, topic.type), topic.name)
             yield Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned=topic.name == targets_topic)
 
     def _frame(
@@ -119,7 +124,7 @@ class Bag:
         by_frame: dict[int, tuple[int, Any]] = {}
         for topic, _, data in self._storage.messages([truth_topic]):
             message = deserialize(topic, inflated(topic, data))
-            stamp = _own_stamp(message)
+            stamp = _own_stamp(message, topic.type)
             place = bisect_left(frames, (stamp, 0))
             near = [(abs(taken - stamp), index) for taken, index in frames[max(place - 1, 0) : place + 1]]
             distance, index = min(near, default=(0, -1))
@@ -139,8 +144,8 @@ class Bag:
         return Labels("topic", rows, frozenset(by_frame))
 
 
-def _own_stamp(message: Any) -> int:
-    stamp = detections_stamp(message)
+def _own_stamp(message: Any, kind: str) -> int:
+    stamp = detections_stamp(message, kind)
     return 0 if stamp is None else stamp_nanoseconds(stamp)
 
 

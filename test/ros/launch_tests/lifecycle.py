@@ -1,15 +1,16 @@
 """A lifecycle manager takes the node through every state."""
 
-from launching import TestCleanExit, WithRos, describe
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from rig import drive
+
+from pst_tracker_ros.testing import drive
+from pst_tracker_ros.testing.launching import TestCleanExit, WithRos, describe, include
 
 __all__ = ["TestCleanExit"]  # launch_testing runs every test case that it finds here
 
 
 def generate_test_description():
-    return describe("tracker.launch.py", {"autostart": False}, use_sim_time="true")
+    return describe(include("tracker.launch.py", settings="autostart=false", use_sim_time="true"))
 
 
 class TestLifecycle(WithRos):

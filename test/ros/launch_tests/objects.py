@@ -5,20 +5,20 @@ from importlib.util import find_spec
 
 import pytest
 from geometry_msgs.msg import TransformStamped
-from launching import TestCleanExit, WithRos, describe
-from rig import drive
 from scipy.spatial.transform import Rotation
 from tf2_msgs.msg import TFMessage
 
 from pst_tracker_ros.messages.common import pose_parts
 from pst_tracker_ros.ros.messages import make
 from pst_tracker_ros.ros.vehicle import STATIC_QOS
+from pst_tracker_ros.testing import drive
+from pst_tracker_ros.testing.launching import TestCleanExit, WithRos, describe, include
 
 __all__ = ["TestCleanExit"]  # launch_testing runs every test case that it finds here
 
 
 def generate_test_description():
-    return describe("tracker.launch.py", image="camera/image_raw")
+    return describe(include("tracker.launch.py", image="camera/image_raw"))
 
 
 def link(parent, child, place, degrees):

@@ -1,22 +1,21 @@
 """Two trackers side by side, one with a reliable camera and one with a best-effort camera."""
 
 from launch_ros.actions import PushRosNamespace
-from launching import GIVEN, TestCleanExit, WithRos, describe
-from rig import BEST_EFFORT, drive, score
 
-from launch import LaunchDescription
+from pst_tracker_ros.testing import BEST_EFFORT, drive, score
+from pst_tracker_ros.testing.launching import TestCleanExit, WithRos, describe, include
 
 __all__ = ["TestCleanExit"]  # launch_testing runs every test case that it finds here
 
 
 def generate_test_description():
-    return LaunchDescription([PushRosNamespace(GIVEN["namespace"]), describe("two_cameras.launch.py")])
+    return describe(PushRosNamespace("car"), include("two_cameras.launch.py"))
 
 
 class TestTwoCameras(WithRos):
     def test_each_tracks_its_own_camera(self):
-        front = self.rig(f"{GIVEN['namespace']}/front", image="image_rect").connect()
-        rear = self.rig(f"{GIVEN['namespace']}/rear", image="image_rect", qos=BEST_EFFORT).connect()
+        front = self.rig("/car/front", image="image_rect").connect()
+        rear = self.rig("/car/rear", image="image_rect", qos=BEST_EFFORT).connect()
         for rig, frames in [(front, drive("closing")), (rear, drive("passing"))]:
             overlap, ids = score(frames[3:], rig.follow(frames))
             assert overlap > 0.6

@@ -1,0 +1,21 @@
+"""For tests of a stack that has the tracker in it: a rendered drive, and a rig that plays it to the node.
+
+`launching` adds what a launch_testing test needs.
+"""
+
+from .drives import SIZE, boxes, drive, header, nanoseconds, score, write_recording
+from .rig import BEST_EFFORT, TIMEOUT, Report, Rig
+
+__all__ = [
+    "BEST_EFFORT",
+    "SIZE",
+    "TIMEOUT",
+    "Report",
+    "Rig",
+    "boxes",
+    "drive",
+    "header",
+    "nanoseconds",
+    "score",
+    "write_recording",
+]

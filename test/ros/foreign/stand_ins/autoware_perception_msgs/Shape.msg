@@ -1,0 +1,2 @@
+uint8 type
+geometry_msgs/Vector3 dimensions

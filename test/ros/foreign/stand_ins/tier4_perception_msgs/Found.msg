@@ -1,0 +1,2 @@
+Feature feature
+Object object

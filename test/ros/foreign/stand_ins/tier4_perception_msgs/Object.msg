@@ -1,0 +1,2 @@
+autoware_perception_msgs/ObjectClassification[] classification
+float32 existence_probability

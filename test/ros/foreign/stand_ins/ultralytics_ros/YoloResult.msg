@@ -1,0 +1,2 @@
+vision_msgs/Detection2DArray detections
+std_msgs/Header header

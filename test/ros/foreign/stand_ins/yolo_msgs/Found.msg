@@ -1,0 +1,4 @@
+Outline bbox
+float64 score
+string class_name
+int32 class_id
