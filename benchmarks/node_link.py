@@ -20,9 +20,9 @@ from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.ros.environment import keep_private, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
-from pst_tracker_ros.ros.main import reuse_large_allocations
 from pst_tracker_ros.ros.messages import header_message, make
 from pst_tracker_ros.ros.player import Player, player_node
+from pst_tracker_ros.ros.process import reuse_large_allocations
 from pst_tracker_ros.ros.session import ros_session
 
 DETECT_EVERY = 10  # frames

@@ -53,8 +53,8 @@ def play(
     from ..recordings.recording import open_recording
     from ..recordings.replay import schedule
     from ..ros.environment import large_image_environment
-    from ..ros.main import reuse_large_allocations
     from ..ros.player import Player, player_node
+    from ..ros.process import reuse_large_allocations
 
     settings = load_config(config, overrides or ()).updated({"transport": transport} if transport else {})
     recording = open_recording(

@@ -15,8 +15,8 @@ from ..recordings.replay import schedule
 from ..rendering import RenderedFrame
 from .environment import keep_private, large_image_environment
 from .listener import Listener, node_process
-from .main import reuse_large_allocations
 from .player import Player, player_node, published_stamp
+from .process import reuse_large_allocations
 from .session import ros_session
 
 _START_TIMEOUT = 120.0

@@ -21,7 +21,7 @@ _WAYS_OUT = (
     "ZENOH_SESSION_CONFIG_URI",
 )
 _DOMAINS = range(50, 102)  # those up to 101 stay clear of Linux's ephemeral ports
-_RESERVATIONS = 22119  # the port that stands for domain 0
+_RESERVATIONS = 32768  # the port that stands for domain 0
 
 
 def large_image_environment() -> dict[str, str]:
@@ -46,7 +46,8 @@ def keep_private() -> None:
 
 def _reserved_domain() -> int:
     """Held for this process's life by a port, as ROS's domain_coordinator does, so no two runs share one."""
-    for domain in _DOMAINS:
+    first = os.getpid() % len(_DOMAINS)
+    for domain in (*_DOMAINS[first:], *_DOMAINS[:first]):
         if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
             with suppress(OSError), socket.socket() as reservation:
                 reservation.bind(("127.0.0.1", _RESERVATIONS + domain))

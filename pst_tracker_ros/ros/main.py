@@ -1,8 +1,6 @@
 """The executables. Each exits 0, with no traceback, on SIGINT and SIGTERM."""
 
-import ctypes
 import os
-import platform
 import signal
 import sys
 from collections.abc import Callable
@@ -11,10 +9,11 @@ from types import FrameType
 
 from ..errors import TrackerError, needing
 from .environment import large_image_environment
+from .process import exit_within, reuse_large_allocations
 from .session import ros_session
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_PATIENCE = 4  # seconds; launch sends its next signal after 5
 
 
 def tracker_node() -> None:
@@ -28,14 +27,6 @@ def collision_warning() -> None:
 
 def autoware_bridge() -> None:
     _run(lambda: import_module(".autoware_bridge", __package__).AutowareBridge())
-
-
-def reuse_large_allocations() -> None:
-    """Otherwise glibc maps and unmaps every image, and the page faults cost more than tracking does."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
 
 
 def _run(create_node: Callable[[], object]) -> None:
@@ -54,6 +45,7 @@ def _run(create_node: Callable[[], object]) -> None:
         with needing("the node"), ros_session(create_node) as (_, executor):
             while not stopping:
                 executor.spin_once(timeout_sec=0.2)  # Python runs a signal handler only between waits
+            exit_within(_PATIENCE)  # Fast DDS can deadlock as it removes a node
     except TrackerError as error:
         sys.exit(f"error: {error}")
     finally:

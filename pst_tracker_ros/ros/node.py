@@ -1,5 +1,6 @@
 """`pst_tracker`, a managed node. It loads its model on configure and subscribes on activate."""
 
+import gc
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -95,6 +96,7 @@ class TrackerNode(LifecycleNode):
         self.on_deactivate(state)
         self._tracker = None
         self._configured.close()
+        gc.collect()  # callbacks tie the backbone into cycles, which an idle node would not free for long
         return SUCCESS
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:

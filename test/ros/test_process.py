@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 
 from pst_tracker_ros.ros.environment import PROFILE, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
@@ -37,6 +39,34 @@ def test_a_signal_while_it_loads_does_the_same(attach, namespace):
         output, _ = process.communicate(timeout=TIMEOUT)
     assert process.returncode == 0
     assert "Traceback" not in output
+
+
+HANGING = """
+import ctypes
+from pst_tracker_ros.ros import collision_warning, main
+collision_warning.CollisionWarning.destroy_node = lambda _: ctypes.PyDLL(None).sleep(600)  # with the GIL
+main.collision_warning()
+"""
+
+
+def test_it_does_so_too_if_the_middleware_hangs_as_the_node_is_removed(attach, namespace):
+    rig = attach()
+    with node_process(["-r", f"__ns:={namespace}"], ["-c", HANGING]) as process:
+        rig.wait(lambda: rig.node.count_publishers("collision_warning"))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(TIMEOUT) == 0
+
+
+def test_memory_is_flat_over_lifecycle_cycles(attach, namespace):
+    rig, megabytes = attach(), []
+    with node_process(["-r", f"__ns:={namespace}"]) as process:
+        for _ in range(20):
+            rig.connect().follow(drive()[:5])
+            for name in ("DEACTIVATE", "CLEANUP", "CONFIGURE", "ACTIVATE"):
+                transition = Transition(id=getattr(Transition, f"TRANSITION_{name}"))
+                assert rig.call(ChangeState, "change_state", transition=transition).success
+            megabytes.append(psutil.Process(process.pid).memory_info().rss / 1e6)
+    assert megabytes[-1] - megabytes[2] < 15
 
 
 def test_a_node_that_cannot_start_itself_exits_with_1_and_the_reason():

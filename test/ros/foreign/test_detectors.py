@@ -104,7 +104,7 @@ def humble_bag(folder, kind, frames):
         database.execute("DELETE FROM message_definitions")
         database.execute("DELETE FROM schema")
         database.execute("INSERT INTO schema VALUES (3, 'humble')")
-        database.execute("INSERT INTO topics VALUES (9, '/found', ?, 'cdr', '', '')", [kind])
+        database.execute("INSERT INTO topics VALUES (9, ?, ?, 'cdr', '', '')", [f"/{folder.name}", kind])
         rows = [(nanoseconds(one) + 1, serialize_message(DETECTORS[kind](one))) for one in frames]
         database.executemany("INSERT INTO messages (topic_id, timestamp, data) VALUES (9, ?, ?)", rows)
     return shutil.move(file, folder.with_suffix(".db3"))
@@ -125,4 +125,4 @@ def test_where_they_are_not_installed_it_says_so(tmp_path, monkeypatch):
     with pytest.raises(
         InputError, match=r"does not define yolo_msgs/msg/DetectionArray.*source its workspace"
     ):
-        list(Recording(humble_bag(tmp_path / "bag", "yolo_msgs/msg/DetectionArray", drive()[:3])))
+        list(Recording(humble_bag(tmp_path / "elsewhere", "yolo_msgs/msg/DetectionArray", drive()[:3])))
