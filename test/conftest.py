@@ -1,15 +1,21 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
-from pst_tracker_ros import Config
-from pst_tracker_ros.appearance.weights import fetch_weights
+# Ubuntu 22.04's pytest has no setting for this.
+sys.path[:0] = [
+    str((Path(__file__).parent / name).resolve()) for name in ("..", "recordings", "environments")
+]
 
 
 @pytest.fixture(scope="session", autouse=True)
 def weights():
     """The default backbone's export. It is downloaded once, as a user would."""
+    from pst_tracker_ros import Config
+    from pst_tracker_ros.appearance.weights import fetch_weights
+
     return fetch_weights(Config())
 
 

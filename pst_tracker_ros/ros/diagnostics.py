@@ -6,7 +6,7 @@ from typing import NamedTuple
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from .pipeline import Pipeline
-from .subscription import Subscription
+from .subscription import Subscription, remedy_for_losses
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _IMAGE_TIMEOUT = 1.0  # seconds
@@ -48,8 +48,9 @@ def pipeline_status(pipeline: Pipeline) -> DiagnosticStatus:
 def _camera_findings(pipeline: Pipeline) -> Iterator[Finding]:
     images, health = pipeline.images, pipeline.health
     if (silence := health.silence("frames_received")) > _IMAGE_TIMEOUT:
+        text = f"no images on {images.topic} for {silence:.0f} s: {_cause(images)}"
         yield Finding(
-            ERROR, "no_images", f"no images on {images.topic} for {silence:.0f} s: {_cause(images)}"
+            ERROR, "no_images", f"{text}; if so, {remedy_for_losses()}" if images.connected else text
         )
     elif health.recent["frames_malformed"] and health.silence("frames_tracked") > _IMAGE_TIMEOUT:
         yield Finding(ERROR, "no_usable_images", f"no image on {images.topic} can be read")
@@ -116,9 +117,9 @@ def _delivery_findings(pipeline: Pipeline) -> Iterator[Finding]:
     if skipped > _TOLERATED_LOSS * received:
         text = f"cannot keep up with {topic}: skipped {skipped} of the last {received} frames"
         yield Finding(WARN, "behind", f"{text}; raise threads, follow fewer classes or lower the frame rate")
-    elif missing > _TOLERATED_LOSS * received:
+    if missing > _TOLERATED_LOSS * received:
         text = f"{missing} of the last {received + missing} frames on {topic} never arrived"
-        yield Finding(WARN, "missing", f"{text}; give the camera the Fast DDS profile large_images.xml")
+        yield Finding(ERROR if missing > received else WARN, "missing", f"{text}; {remedy_for_losses()}")
 
 
 def _cause(subscription: Subscription) -> str:

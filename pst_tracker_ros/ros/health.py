@@ -3,17 +3,15 @@
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 
 from ..objects import Problem
+from .losses import Losses
 
 LOG_PERIOD = 5.0  # seconds between two log lines of one kind
 _WINDOW = 5  # reports over which rates and problems count as recent
 _SAMPLES = 300
-_GAP = 1.75  # in periods; a camera's jitter stays below it
-_PAUSE = 1.0  # seconds; past it the camera stopped, and nothing was lost on the way
 _ALWAYS_SHOWN = (
     *("frames_received", "frames_tracked", "frames_skipped", "frames_missing", "frames_malformed"),
     *("frames_blind", "frames_drawn", "detections_received", "targets_received", "detections_malformed"),
@@ -28,14 +26,13 @@ class Health:
         self.problems: dict[str, str] = {}
         """The last message of each kind."""
         self._news: dict[str, Problem] = {}
+        self.losses = Losses()
         self._warn = warn
         self._logged: dict[str, float] = {}
         self._started = time.monotonic()
         self._last: dict[str, float] = {}
         self._reports = deque([(self._started, self.counts.copy())], maxlen=_WINDOW)
         self._timings: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_SAMPLES))
-        self._stamp: float | None = None
-        self._intervals: deque[float] = deque(maxlen=15)
 
     @property
     def uptime(self) -> float:
@@ -70,11 +67,7 @@ class Health:
     def frame(self, stamp: float) -> None:
         """Counts it, and the frames that a gap in the stamps shows never arrived."""
         self.count("frames_received")
-        if self._stamp is not None and 0 < (interval := stamp - self._stamp) < _PAUSE:
-            if len(self._intervals) >= 3 and (periods := interval / median(self._intervals)) > _GAP:
-                self.counts["frames_missing"] += round(periods) - 1
-            self._intervals.append(interval)
-        self._stamp = stamp
+        self.counts["frames_missing"] += self.losses.add_image(stamp)
 
     def timing(self, name: str, seconds: float) -> None:
         self._timings[name].append(seconds)

@@ -63,7 +63,9 @@ class Pipeline:
             list(DETECTORS), "detections", self._take_detections, ReliabilityPolicy.RELIABLE
         )
         self.targets = subscribe([STANDARD], "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
-        self.vehicle = VehicleInputs(node, tracker, self.images.topic, parameters, self._costing_only)
+        self.vehicle = VehicleInputs(
+            node, tracker, self.images.topic, parameters, health.losses, self._costing_only
+        )
         self.subscriptions = (
             self.images,
             self.detections,

@@ -5,11 +5,17 @@ from contextlib import suppress
 from typing import Any
 
 from rclpy.qos import QoSCompatibility, QoSPolicyKind, QoSProfile, ReliabilityPolicy, qos_check_compatible
+from rclpy.utilities import get_rmw_implementation_identifier
 
 from .messages import message_type
 from .parameters import Parameters
 
 DEPTH = 10
+_REMEDIES = {
+    "rmw_fastrtps": "give the camera's process the Fast DDS profile large_images.xml",
+    "rmw_cyclonedds": "for Cyclone DDS, raise net.core.rmem_max, and SocketReceiveBufferSize in its XML",
+    "rmw_zenoh": "for Zenoh, enable transport/shared_memory for the camera and this node",
+}
 
 
 class Subscription:
@@ -105,6 +111,12 @@ class Subscription:
         self._subscription = self._node.create_subscription(
             message_type(kind), self._name, self._callback, profile, qos_overriding_options=self._options
         )
+
+
+def remedy_for_losses() -> str:
+    """Of large messages, on the middleware in use."""
+    family = "_".join(get_rmw_implementation_identifier().split("_")[:2])
+    return _REMEDIES.get(family, "enlarge the middleware's buffers, or set transport to compressed")
 
 
 def _is_installed(kind: str) -> bool:

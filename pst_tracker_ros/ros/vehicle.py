@@ -6,11 +6,13 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo
 from tf2_msgs.msg import TFMessage
 
 from ..messages.common import stamp_seconds
 from ..messages.vehicle import VehicleMessages
 from ..tracking.tracker import Tracker
+from .losses import Losses
 from .messages import camera_info_topic
 from .parameters import Parameters
 from .subscription import Subscription
@@ -29,9 +31,10 @@ class VehicleInputs:
         tracker: Tracker,
         image_topic: str,
         parameters: Parameters,
+        losses: Losses,
         guard: Callable[[str, str], AbstractContextManager[None]],
     ) -> None:
-        self._node, self._tracker, self._guard = node, tracker, guard
+        self._node, self._tracker, self._losses, self._guard = node, tracker, losses, guard
         self.messages = VehicleMessages(tracker.config, image_topic)
         self.has_odometry = False
         alone = ReliabilityPolicy.BEST_EFFORT
@@ -39,7 +42,7 @@ class VehicleInputs:
             node,
             ["sensor_msgs/msg/CameraInfo"],
             camera_info_topic(node),
-            self.messages.add_info,
+            self._take_info,
             parameters,
             alone,
         )
@@ -52,7 +55,7 @@ class VehicleInputs:
     def catch_up(self, image_frame: str) -> None:
         """Tells the tracker all that has come, before it takes a frame."""
         for message in self.info.waiting():
-            self.messages.add_info(message)
+            self._take_info(message)
         for message in self.odometry.waiting():
             self._take_odometry(message)
         self._tracker.set_camera(self.messages.camera(image_frame))
@@ -72,6 +75,10 @@ class VehicleInputs:
             self.messages.tree.add(message, static=static)
 
         return self._node.create_subscription(TFMessage, topic, take, qos)
+
+    def _take_info(self, message: CameraInfo) -> None:
+        self._losses.add_info(stamp_seconds(message.header.stamp))
+        self.messages.add_info(message)
 
     def _take_odometry(self, message: Odometry) -> None:
         with self._guard("odometry_malformed", self.odometry.topic):

@@ -1,17 +1,14 @@
-"""A plain pip install into an empty venv, used from outside the checkout with no ROS. Downloads a lot."""
+"""A plain pip install into an empty venv, used from outside the checkout with no ROS."""
 
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
-import numpy as np
 import pytest
-
-from pst_tracker_ros.geometry.boxes import overlap
-from pst_tracker_ros.recordings.video import VideoWriter
-from pst_tracker_ros.rendering import render_drive
+from installed import assert_it_tracks_a_video
 
 ROOT = Path(__file__).parents[2]
 
@@ -33,22 +30,10 @@ def run(home, program, *arguments, check=True):
     return result
 
 
-def assert_it_tracks_a_video(home):
-    frames = list(render_drive("closing", size=(620, 188), duration=1.0))
-    with VideoWriter(home / "drive.mp4", 30) as video:
-        for frame in frames:
-            video.write(frame.image)
-    box = ",".join(map(str, frames[0].objects[0].box))
-    run(home, "pst-tracker", "fetch-weights")
-    run(home, "pst-tracker", "track", "drive.mp4", "--box", box, "--out", "tracks.txt", "--overwrite")
-    rows = np.loadtxt(home / "tracks.txt", delimiter=",")
-    assert len(rows) == len(frames)
-    assert overlap(rows[-1, 2:6] - [1, 1, 0, 0], np.array(frames[-1].objects[0].box)) > 0.6
-
-
 def test_from_a_git_url(home):
     run(home, "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}")
-    assert_it_tracks_a_video(home)
+    assert_it_tracks_a_video(partial(run, home), home)
+    assert "torch" not in run(home, "pip", "freeze").stdout
     for command in (["pst-tracker", "demo"], ["tracker_node"]):
         assert run(home, *command, check=False).stderr.startswith("error: this needs ROS 2")
 
@@ -58,7 +43,7 @@ def test_from_a_wheel(home):
     run(home, "pip", "wheel", "--no-deps", f"git+{ROOT.as_uri()}")
     (wheel,) = home.glob("*.whl")
     run(home, "pip", "install", "--no-compile", wheel)
-    assert_it_tracks_a_video(home)
+    assert_it_tracks_a_video(partial(run, home), home)
 
     tracked = subprocess.check_output(
         ["git", "ls-tree", "-r", "--name-only", "HEAD", "pst_tracker_ros"], cwd=ROOT, text=True

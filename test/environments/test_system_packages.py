@@ -1,13 +1,20 @@
 """For a venv that sees Debian's NumPy 1, OpenCV 4 and cv_bridge, after a plain pip install."""
 
+import os
+import re
+import subprocess
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 from cv_bridge import CvBridge
+from installed import assert_it_tracks_a_video
 from sensor_msgs.msg import Image
 
 from pst_tracker_ros.messages.encodings import decode_compressed, decode_image
 
+ROOT = Path(__file__).parents[2]
 BRIDGE = CvBridge()
 CHANNELS = {"mono": 1, "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
 CHANNELS |= {f"bayer_{pattern}": 1 for pattern in ("rggb", "bggr", "gbrg", "grbg")}
@@ -28,6 +35,27 @@ def test_pip_left_the_systems_numpy_and_opencv_in_place():
     assert (np.__version__[0], cv2.__version__[0]) == ("1", "4")
     assert np.__file__.startswith("/usr/lib/")
     assert cv2.__file__.startswith("/usr/lib/")
+
+
+def test_the_documented_line_works_on_the_systems_own_python_and_removes_nothing(tmp_path):
+    """It upgrades apt's typing_extensions, which pip as root would try to uninstall."""
+    (line,) = re.findall(r"^PIP_.* pip install .*", (ROOT / "docs/install.md").read_text(), re.MULTILINE)
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/pst_tracker_ros").symlink_to(ROOT)
+    environment = os.environ | {"PATH": "/usr/bin:/bin", "PYTHONPATH": str(ROOT)}
+    environment |= {
+        "PYTHONUSERBASE": str(tmp_path / "user"),
+        "PST_TRACKER_WEIGHTS": str(tmp_path / "weights"),
+    }
+
+    def run(program, *arguments):
+        command = ["python3", "-m", "pst_tracker_ros.cli"] if program == "pst-tracker" else [program]
+        return subprocess.check_output([*command, *arguments], cwd=tmp_path, env=environment, text=True)
+
+    run("sh", "-c", line)
+    assert not run("dpkg", "--verify", "python3-typing-extensions", "python3-numpy").count(".py")
+    assert run("python3", "-c", "import numpy; print(numpy.__file__)").startswith("/usr/lib/")
+    assert_it_tracks_a_video(run, tmp_path)
 
 
 @pytest.mark.parametrize(("size", "big"), [(1, False), (2, False), (2, True)])

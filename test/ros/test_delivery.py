@@ -1,8 +1,13 @@
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import Image
 
-from pst_tracker_ros.testing import BEST_EFFORT, boxes, drive, nanoseconds, score
+from pst_tracker_ros.messages.calibration import calibration_message
+from pst_tracker_ros.ros.messages import make
+from pst_tracker_ros.testing import BEST_EFFORT, boxes, drive, header, nanoseconds, score
+
+IS_CYCLONE = "cyclone" in get_rmw_implementation_identifier()
 
 
 def reliability(rig, topic="image"):
@@ -55,4 +60,26 @@ def test_gaps_in_the_stamps_are_counted_as_lost_frames(start):
     rig, frames = start(), drive()
     for frame in [*frames[:6], *frames[9:12], frames[13]]:
         rig.step(frame)
-    assert "never arrived; give the camera the Fast DDS profile" in rig.counted(frames_missing=4).message
+    report = rig.counted(frames_missing=4)
+    remedy = "Cyclone DDS, raise net.core.rmem_max" if IS_CYCLONE else "Fast DDS profile"
+    assert "never arrived" in report.message
+    assert remedy in report.message
+
+
+def test_losing_four_frames_in_five_from_the_start_is_an_error(start):
+    rig = start()
+    for index, frame in enumerate(drive()):
+        rig.player.vehicle.info.publish(calibration_message(make, header(frame), frame.camera))
+        if index % 5 == 4:
+            rig.step(frame)
+            rig.player.detections.publish(boxes(frame))
+    report = rig.counted(frames_missing=20)
+    assert report.level == DiagnosticStatus.ERROR
+    assert "never arrived" in report.message
+
+
+def test_an_input_remapped_onto_an_outputs_name_is_remapped_once(start):
+    topics = {"detections": "tracks", "tracks": "refined", "image": "debug_image", "debug_image": "drawn"}
+    rig = start(arguments=[word for pair in topics.items() for word in ("-r", ":=".join(pair))], **topics)
+    assert rig.follow(drive()[:5])[-1]
+    assert rig.counted(detections_received=1, frames_received=5)
