@@ -54,7 +54,7 @@ def test_both_ends_of_a_range_are_allowed(name):
         ("autostart", 1, "true or false"),
         ("autostart", "false", "true or false"),
         ("classes", "car", "a list of names"),
-        ("classes", [1, 2], "a list of names"),
+        ("classes", [1.5, True], "a list of names"),
         ("without", ["flwo"], "a list from metric"),
         ("weights", 3, "text"),
     ],

@@ -73,4 +73,14 @@ class DetectorWatch:
 
 
 def _kinds(labels: Iterable[str]) -> set[str]:
-    return {"none" if not label else "number" if label.strip().isdecimal() else "name" for label in labels}
+    """Some detectors give a class's number as one raw byte, which may pass for a letter."""
+    return {
+        "none"
+        if not label
+        else "number"
+        if label.strip().isdecimal()
+        else "name"
+        if len(label) > 1
+        else "byte"
+        for label in labels
+    }

@@ -171,3 +171,10 @@ def test_evaluate_scores_warnings_against_a_series_of_distances(run, tmp_path, c
     given = "--box", box, "--distances", tmp_path / "distances.csv"
     figures = evaluated(run, tmp_path / "figures.json", write_kitti(tmp_path, frames=frames), *given)
     assert (figures["false_warnings"], figures.get("missed_warnings")) == (false, missed)
+
+
+def test_evaluate_names_numbered_classes_before_it_chooses_among_them(run, tmp_path):
+    folder = write_kitti(tmp_path)
+    rows = tmp_path / "det_02/0000.txt"
+    rows.write_text(rows.read_text().replace("Car", "2"))
+    assert evaluated(run, tmp_path / "figures.json", folder, "--set", "class_names=coco")["hota"] > 70

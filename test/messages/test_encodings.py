@@ -152,6 +152,13 @@ def test_compressed_in_rgb_order_or_as_a_mosaic():
     assert_colour(decode_compressed(compressed("bayer_rggb8; jpeg compressed ", mosaic("rggb"), ".jpg")), 12)
 
 
+def test_a_mosaic_that_was_stored_as_grey_is_not_demosaiced_again():
+    grey = np.random.default_rng(0).integers(0, 256, (HEIGHT, WIDTH), np.uint8)
+    assert (
+        decode_compressed(compressed("bayer_rggb8; jpeg compressed mono8", grey, ".jpg")).shape == grey.shape
+    )
+
+
 @pytest.mark.parametrize("described", ["16UC1; compressedDepth png", "zstd", "h264"])
 def test_what_is_not_a_picture_is_refused(described):
     with pytest.raises(InputError, match="not a picture"):

@@ -147,12 +147,19 @@ def test_a_failure_inside_the_tracker_costs_only_that_frame(start, monkeypatch):
     assert [track.id for track in rig.answer(frames[5])] == [before.id]
 
 
-@pytest.mark.parametrize("letterbox", [False, True])
-def test_boxes_in_the_detectors_own_pixels(start, letterbox):
-    rig = start({"detector_width": 320, "detector_height": 320, "detector_letterbox": letterbox})
+@pytest.mark.parametrize(("letterbox", "padding"), [(False, "both"), (True, "both"), (False, "bottom_right")])
+def test_boxes_in_the_detectors_own_pixels(start, letterbox, padding):
+    rig = start(
+        {
+            "detector_width": 320,
+            "detector_height": 320,
+            "detector_letterbox": letterbox,
+            "detector_padding": padding,
+        }
+    )
     first, second = drive()[:2]
-    scale = np.array([320 / SIZE[0], 320 / SIZE[0 if letterbox else 1]] * 2)
-    box = first.objects[0].box * scale + [0, (320 - SIZE[1] * scale[1]) / 2, 0, 0]
+    scale = np.array([320 / SIZE[0], 320 / SIZE[0 if letterbox or padding != "both" else 1]] * 2)
+    box = first.objects[0].box * scale + [0, letterbox * (320 - SIZE[1] * scale[1]) / 2, 0, 0]
     message = boxes(first, [Detection(tuple(box))])
     message.header.frame_id = ""
     rig.step(first)

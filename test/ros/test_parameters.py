@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_info
 
 from pst_tracker_ros import TrackerError
 from pst_tracker_ros.config import SETTINGS
-from pst_tracker_ros.testing import drive
+from pst_tracker_ros.testing import boxes, drive
 
 
 def set_parameter(rig, name, value):
@@ -34,6 +35,18 @@ def test_the_shipped_file_gives_the_defaults(start):
     rig = start(arguments=["--params-file", str(Path(__file__).parents[2] / "config/tracker.yaml")])
     for name, setting in SETTINGS.items():
         assert setting.checked(rig.tracker.get_parameter(name).value) == setting.default
+
+
+@pytest.mark.parametrize(("classes", "followed"), [('[""]', 1), ("[0, 2]", 1), ("[0, 1]", 0)])
+def test_classes_as_ros_users_write_them(start, classes, followed):
+    rig = start(arguments=["-p", f"classes:={classes}"])
+
+    def detect(frame):
+        rig.player.detections.publish(boxes(frame, [replace(frame.detections()[0], label="2")]))
+
+    assert len(rig.follow(drive()[:4], detect=detect)[-1]) == followed
+    assert set_parameter(rig, "classes", [2]).successful
+    assert len(rig.follow(drive()[4:8], detect=detect)[-1]) == 1
 
 
 def test_a_file_may_have_an_empty_list_and_a_whole_number_for_a_time(start, tmp_path):

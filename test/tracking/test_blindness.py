@@ -6,6 +6,7 @@ import pytest
 
 from pst_tracker_ros import Detection
 from pst_tracker_ros.appearance.backbone import Backbone
+from pst_tracker_ros.class_names import class_name
 
 BOX = (130, 100, 52, 40)
 ONE = {"a": BOX}
@@ -106,7 +107,7 @@ def test_classes_that_cannot_match_the_detectors_are_blindness(new_stage, chosen
     stage.show(ONE, [Detection(BOX, 0.9, label)])
     stage.show(ONE, [])
     assert stage.tracker.blindness == "class mismatch"
-    assert repr(label) in concerns(stage)["class mismatch"]
+    assert repr(class_name(label, ())) in concerns(stage)["class mismatch"]
     stage.tracker.reconfigure(stage.tracker.config.updated({"classes": []}))
     assert stage.tracker.blindness is None
 

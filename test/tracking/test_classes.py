@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pst_tracker_ros import Detection
+from pst_tracker_ros import ConfigError, Detection
 
 BOX = (60, 90, 52, 40)
 ONE = {"a": BOX}
@@ -45,3 +45,37 @@ def test_a_rider_and_a_bicycle_stay_two_even_when_one_is_missed(stage, names):
 
 def test_classes_ignores_case(new_stage):
     assert new_stage(classes=["Car"]).show(ONE, [Detection(BOX, 0.9, "CAR")]).track.label == "CAR"
+
+
+@pytest.mark.parametrize(
+    ("names", "sent", "label"),
+    [
+        (["coco"], "7", "truck"),
+        (["COCO"], "79", "toothbrush"),
+        (["coco"], "80", "80"),
+        (["coco"], "van", "van"),
+        (["coco91"], "\x03", "car"),
+        (["coco91"], "\t", "boat"),
+        (["coco91"], "13", "stop sign"),
+        (["coco91"], "Z", "toothbrush"),
+        (["", "cone", "forklift"], "2", "forklift"),
+        ([], "\x03", "3"),
+    ],
+)
+def test_a_number_gets_its_name(new_stage, names, sent, label):
+    assert new_stage(class_names=names).show(ONE, [Detection(BOX, 0.9, sent)]).track.label == label
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen", "sent"),
+    [([], 2, "2"), (["coco"], 2, "2"), (["coco"], "car", "2"), (["coco"], 2, "car")],
+)
+def test_classes_are_chosen_by_name_or_by_number(new_stage, names, chosen, sent):
+    stage = new_stage(class_names=names, classes=[0, chosen])
+    assert stage.show(ONE, [Detection(BOX, 0.9, sent), Detection((200, 90, 52, 40), 0.9, "7")]).ids == [1]
+    assert not stage.tracker.concerns
+
+
+def test_a_numbering_cannot_be_mixed_with_names(new_stage):
+    with pytest.raises(ConfigError, match="coco alone"):
+        new_stage(class_names=["coco", "forklift"])

@@ -54,8 +54,11 @@ class Bag:
         self.length = sum(count for (name, _), count in counts.items() if name == topic)
 
     def detection_topic(self, wanted: str | None, besides: str | None) -> str | None:
-        kinds = tuple(DETECTORS)
-        return choose_topic(self._path, self._storage.counts, kinds, wanted, "--detection-topic", besides)
+        """The standard type goes first, since another beside it is usually its source."""
+        choose = partial(
+            choose_topic, self._path, self._storage.counts, option="--detection-topic", besides=besides
+        )
+        return (None if wanted else choose((DETECTIONS,), None)) or choose(tuple(DETECTORS), wanted)
 
     def truth_topic(self, wanted: str) -> str | None:
         return choose_topic(self._path, self._storage.counts, (DETECTIONS,), wanted, "--truth-topic")
