@@ -26,7 +26,7 @@ class Picture:
         """A window of this width and height round `centre`, whose pixels are `step` image pixels apart."""
         (x, y), (across, down) = centre.tolist(), step.tolist()
         wanted = math.ceil(math.log2(math.sqrt(across * down) / MOST_SKIPPED))
-        level = max(0, min(wanted, min(self.size).bit_length() - 1))
+        level = max(0, min(wanted, min(self.size).bit_length() - 2))
         left, top = x - across * (shape[0] - 1) / 2, y - down * (shape[1] - 1) / 2
         source, (from_x, from_y) = self._source(level, (left, top), (2 * x - left, 2 * y - top))
         shrink = 0.5**level
@@ -61,10 +61,13 @@ class Picture:
 
 
 def _whole_cells(cell: int, low: float, high: float, side: int) -> tuple[int, int]:
-    """From `low` to `high` with a cell to spare for interpolation, inside the image and never empty."""
+    """From `low` to `high` with a cell to spare for interpolation, inside the image.
+
+    Never under two cells, since OpenCV 4.5 cannot take a lone pixel.
+    """
     cells = side // cell
-    first = min(max(int(low // cell) - 1, 0), cells - 1)
-    return first * cell, min(max(int(high // cell) + 2, first + 1), cells) * cell
+    first = min(max(int(low // cell) - 1, 0), cells - 2)
+    return first * cell, min(max(int(high // cell) + 2, first + 2), cells) * cell
 
 
 def _halved(image: Array) -> Array:

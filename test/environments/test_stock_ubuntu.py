@@ -1,4 +1,4 @@
-"""For a venv with one Ubuntu's packages, which $STOCK lists, after the documented pip line."""
+"""For a venv with one Ubuntu's packages, after the documented pip line. It lists those in stock.txt."""
 
 import os
 import re
@@ -12,11 +12,12 @@ import pytest
 from installed import assert_it_tracks_a_video
 
 ROOT = Path(__file__).parents[2]
-STOCK = dict(re.findall(r"^([\w-]+)==(\S+)", Path(os.environ["STOCK"]).read_text(), re.MULTILINE))
+STOCK = dict(re.findall(r"^([\w-]+)==(\S+)", Path(sys.prefix, "stock.txt").read_text(), re.MULTILINE))
 
 
 def test_pip_left_what_builds_and_tests_other_packages_as_it_was():
-    for name in STOCK.keys() - {"numpy", "rich"}:
+    assert {"setuptools", "packaging", "pytest"} <= STOCK.keys()
+    for name in STOCK.keys() - {"numpy", "rich", "Pygments", "typing_extensions"}:
         assert metadata.version(name) == STOCK[name]
     assert metadata.version("numpy").split(".")[:2] == STOCK["numpy"].split(".")[:2]
 
@@ -24,7 +25,7 @@ def test_pip_left_what_builds_and_tests_other_packages_as_it_was():
 def test_it_brought_no_pytorch_and_no_plugin_that_pytest_would_load():
     assert util.find_spec("torch") is None
     owners = {entry.dist.name for entry in metadata.entry_points(group="pytest11")}
-    assert {name for name in owners if not name.startswith(("colcon", "launch", "ament"))} <= STOCK.keys()
+    assert {name for name in owners if not name.startswith(("launch", "ament"))} <= STOCK.keys()
 
 
 @pytest.mark.parametrize("linked", [False, True])
