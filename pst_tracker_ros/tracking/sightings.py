@@ -59,6 +59,8 @@ def _bearing_rates(tracks: Array, camera: Camera, interval: Interval) -> tuple[A
     step = tracks["covariance"][:, SHIFT.start, SHIFT.start] / camera.focal**2 + interval.turn.std[2] ** 2
     variance = noise.BEARING_RATE**2 + (noise.BEARING_RATE_SHARE * rates) ** 2
     variance += step / seconds / max(seconds, noise.RATE_SECONDS)
+    # Behind a tree, flow jumps between it and the target. A step that differs from the last is in doubt.
+    variance += ((mean[:, SHIFT.start] / seconds - tracks["velocity"][:, 0]) / camera.focal) ** 2
     unmeasured = (tracks["born_at"] == tracks["seen_at"]) | (not interval.seconds)
     return rates, np.where(unmeasured, np.inf, np.sqrt(variance))
 
