@@ -2,13 +2,17 @@
 VENV = . .venv/bin/activate &&
 STAND_INS = test/ros/foreign/stand_ins
 
-.PHONY: demo test lint setup settings
+.PHONY: demo test lint pytorch setup settings
 
 demo: setup
 	$(VENV) pst-tracker fetch-weights && pst-tracker demo
 
-test: lint $(if $(ROS_DISTRO),,.venv/stand_ins/built)
-	$(VENV) pytest
+test: lint pytorch $(if $(ROS_DISTRO),,.venv/stand_ins/built)
+	$(VENV) pytest --numprocesses 2
+
+# The tests' reference for the backbone. It is most of the download, so the demo does without.
+pytorch: setup
+	$(VENV) python -c 'import torch' 2>/dev/null || .venv/bin/pip install --quiet --no-compile torch
 
 # Other projects' messages, for test/ros/foreign. In order of name, which puts the one that another needs first.
 .venv/stand_ins/built: $(wildcard $(STAND_INS)/*/*.msg) | setup

@@ -35,7 +35,6 @@ def files(*patterns: str) -> list[str]:
 
 REPORTS = ["jinja2", "matplotlib"]
 CLUSTER = ["dask[distributed]"]
-PYTORCH = ["torch>=2.5"]
 TESTS = ["hypothesis", "psutil", "pytest"]
 
 setup(
@@ -73,9 +72,9 @@ setup(
     extras_require={
         "evaluate": [*REPORTS, "trackeval"],  # brings NumPy 2 and a second OpenCV: not for a ROS installation
         "cluster": CLUSTER,
-        "cuda": PYTORCH,
+        "cuda": ["torch>=2.5"],
         "test": TESTS,  # colcon runs pytest only where this extra names it
-        "dev": [*REPORTS, *CLUSTER, *PYTORCH, *TESTS, "mypy", "pytest-xdist", "ruff", "types-pyyaml"],
+        "dev": [*REPORTS, *CLUSTER, *TESTS, "mypy", "pytest-xdist", "ruff", "types-pyyaml"],
     },
     entry_points={
         "console_scripts": [

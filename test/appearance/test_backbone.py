@@ -7,23 +7,25 @@ import subprocess
 import sys
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from importlib import import_module
 from threading import Thread
 
 import cv2
 import numpy as np
 import onnx
 import pytest
-import torch
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file, save_file
 
 from pst_tracker_ros import Config, ConfigError, Tracker, TrackerError, WeightsError
 from pst_tracker_ros.appearance import backbone
-from pst_tracker_ros.appearance import batched as batched_scoring
 from pst_tracker_ros.appearance.backbone import Backbone, load_backbone, torch_network, window_side
-from pst_tracker_ros.appearance.batched import BatchScorer
 from pst_tracker_ros.appearance.weights import PUBLISHED, fetch_weights, weights_folder
 from pst_tracker_ros.geometry.boxes import overlap
+
+torch = pytest.importorskip("torch", reason="needs PyTorch, which `make test` installs")
+batched_scoring = import_module("pst_tracker_ros.appearance.batched")
+BatchScorer = batched_scoring.BatchScorer
 
 CHANNELS = {"mobilenetv3": 40, "resnet18": 128}
 RELEASED = {

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 import pytest
 
-from pst_tracker_ros.appearance.batched import BatchScorer
 from pst_tracker_ros.appearance.model import learn_template
 from pst_tracker_ros.appearance.pst import learn_point_to_set
+
+BatchScorer = pytest.importorskip("pst_tracker_ros.appearance.batched", reason="needs PyTorch").BatchScorer
 
 LEARNERS = {
     "point to set": partial(learn_point_to_set, features=32),
