@@ -60,6 +60,7 @@ if [ "$(cat "$venv/recipe" 2>/dev/null)" != "$recipe" ]; then
   else
     install --editable '.[dev]' --requirement scripts/ros-wheels.txt
     for package in scripts/messages/*/; do scripts/messages/generate.sh "$package" "$venv"; done
+    install --upgrade --target "$venv/numpy_stubs" 'numpy<2.5' # for mypy alone: see setup.cfg
     # The same OpenCV with its contrib modules, which hold the trackers that `evaluate` compares with.
     opencv=$("$venv/bin/pip" freeze | sed -n 's/^opencv-python-headless==//p')
     "$venv/bin/pip" uninstall --quiet --yes opencv-python-headless opencv-contrib-python-headless 2>/dev/null

@@ -37,7 +37,7 @@ def overlap(first: Array, second: Array) -> Array:
 def in_any(points: Array, boxes: Array) -> Array:
     """For each point, whether it lies in one of the boxes."""
     within = points[:, None] - boxes[:, :2]
-    return ((within > 0) & (within < boxes[:, 2:])).all(2).any(1)
+    return np.any(np.all((within > 0) & (within < boxes[:, 2:]), axis=2), axis=1)
 
 
 def clip(boxes: Array, size: tuple[int, int]) -> Array:

@@ -23,7 +23,7 @@ def sightings(tracks: Array, usual: Array, camera: Camera, interval: Interval, e
     boxes = boxes_of(tracks)
     edges, sides = corners(clip(boxes, tuple(interval.size))), np.tile(boxes[:, 2:], 2)
     cut = cut_edges(edges, interval.size)
-    outwards, at_side = cut * OUTWARDS, cut[:, ~_LEVEL].any(1)
+    outwards, at_side = cut * OUTWARDS, np.any(cut[:, ~_LEVEL], axis=1)
     edges += noise.CUT_EDGE * outwards * sides * _LEVEL  # a body's own box stops at the image's sides
     hidden = _hidden_edges(boxes, occluders(tracks)) ** 2
     shares = np.where(_LEVEL, noise.EDGE_DOWN, noise.EDGE_ACROSS) + noise.HIDDEN_EDGE * hidden

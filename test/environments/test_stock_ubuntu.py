@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from importlib import metadata, util
 from pathlib import Path
 
@@ -13,19 +14,22 @@ from installed import assert_it_tracks_a_video
 
 ROOT = Path(__file__).parents[2]
 STOCK = dict(re.findall(r"^([\w-]+)==(\S+)", Path(sys.prefix, "stock.txt").read_text(), re.MULTILINE))
+INSTALLED = {
+    one.metadata["Name"]: one for one in metadata.distributions(path=[sysconfig.get_path("purelib")])
+}
 
 
 def test_pip_left_what_builds_and_tests_other_packages_as_it_was():
     assert {"setuptools", "packaging", "pytest"} <= STOCK.keys()
     for name in STOCK.keys() - {"numpy", "rich", "Pygments", "typing_extensions"}:
-        assert metadata.version(name) == STOCK[name]
+        assert INSTALLED[name].version == STOCK[name]
     assert metadata.version("numpy").split(".")[:2] == STOCK["numpy"].split(".")[:2]
 
 
 def test_it_brought_no_pytorch_and_no_plugin_that_pytest_would_load():
     assert util.find_spec("torch") is None
-    owners = {entry.dist.name for entry in metadata.entry_points(group="pytest11")}
-    assert {name for name in owners if not name.startswith(("launch", "ament"))} <= STOCK.keys()
+    for name in INSTALLED.keys() - STOCK.keys():
+        assert not [entry for entry in INSTALLED[name].entry_points if entry.group == "pytest11"], name
 
 
 @pytest.mark.parametrize("linked", [False, True])
