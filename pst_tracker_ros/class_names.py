@@ -19,6 +19,7 @@ NUMBERINGS = {
     "coco": dict(enumerate(COCO)),  # as YOLO counts them
     "coco91": dict(zip(sorted(set(range(91)) - _COCO_UNUSED_IDS), COCO, strict=True)),  # the data set's ids
 }
+_SYNONYMS = {"pedestrian": "person", "motorbike": "motorcycle"}
 
 
 @lru_cache(maxsize=8)
@@ -39,3 +40,9 @@ def class_name(label: str, entries: tuple[str, ...]) -> str:
     # ros_deep_learning sends the number as one raw byte.
     is_byte = len(label) == 1 and (ord(label) < ord(" ") or (names and label not in names.values()))
     return names.get(ord(label), str(ord(label))) if is_byte else label
+
+
+def class_key(name: str) -> str:
+    """The same for all ways in which detectors write one class."""
+    name = name.strip().casefold()
+    return _SYNONYMS.get(name, name)

@@ -146,6 +146,8 @@ class Config:
                 "setting 'camera_z' must be the camera's height above the road in metres, since its place "
                 f"is given, not {self.camera_z}"
             )
+        if self.detector_silent_when_empty and not self.detector_timeout:
+            raise ConfigError("setting 'detector_timeout' must not be 0 with 'detector_silent_when_empty'")
         if bool(self.detector_width) != bool(self.detector_height):
             raise ConfigError(
                 "settings 'detector_width' and 'detector_height' must both be set or both be 0, "

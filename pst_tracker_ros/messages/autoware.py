@@ -6,6 +6,7 @@ from uuid import UUID, uuid5
 
 import numpy as np
 
+from ..class_names import class_key
 from ..geometry.boxes import Array
 from .common import Make, pose_message
 
@@ -15,7 +16,7 @@ CLASSES = (
 )
 """By the labels of `ObjectClassification`."""
 _IN_EVERY_RELEASE = 8
-_SYNONYMS = {"person": "pedestrian", "person_sitting": "pedestrian", "van": "car", "cyclist": "bicycle"}
+_OWN_NAMES = {"person": "pedestrian", "person_sitting": "pedestrian", "van": "car", "cyclist": "bicycle"}
 _SIGN_UNKNOWN, _AVAILABLE = 1, 2
 _BOUNDING_BOX = 0
 _SURELY = 0.8  # the probability from which a target is said to stand, or to move
@@ -30,7 +31,8 @@ def tracked_objects_message(make: Make, objects: Any, rows: Array, ids: UUID) ->
 
 def _tracked(make: Make, found: Any, row: Any, ids: UUID) -> Any:
     guess = found.results[0].hypothesis
-    name = _SYNONYMS.get(guess.class_id.lower(), guess.class_id.lower())
+    name = class_key(guess.class_id)
+    name = _OWN_NAMES.get(name, name)
     label = CLASSES.index(name) if name in CLASSES[:_IN_EVERY_RELEASE] else 0
     identity = np.frombuffer(uuid5(ids, found.id).bytes, np.uint8)
     return make(

@@ -93,8 +93,8 @@ def _detector_findings(pipeline: Pipeline) -> Iterator[Finding]:
 
 def _vehicle_findings(pipeline: Pipeline) -> Iterator[Finding]:
     vehicle = pipeline.vehicle
-    if vehicle.messages.fault:
-        yield Finding(WARN, "bad_calibration", f"{vehicle.info.topic}: {vehicle.messages.fault}")
+    for fault in vehicle.faults:
+        yield Finding(WARN, fault.kind, fault.message)
     for subscription in (vehicle.info, vehicle.odometry):
         if mismatch := subscription.mismatch():
             yield Finding(WARN, f"mismatch {subscription.topic}", mismatch)

@@ -32,8 +32,8 @@ def large_image_environment() -> dict[str, str]:
 
 
 @cache
-def keep_private() -> None:
-    """Confine this process and its children to loopback and a domain of their own, away from a vehicle's."""
+def keep_private() -> int:
+    """Confine this process and its children to loopback and a domain of their own, which it returns."""
     for name in (*_WAYS_OUT, *_OWN_TRANSPORTS):
         os.environ.pop(name, None)
     os.environ["SKIP_DEFAULT_XML_FILE"] = "1"
@@ -42,6 +42,7 @@ def keep_private() -> None:
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     domain = _reserved_domain()
     os.environ.update(ROS_DOMAIN_ID=str(domain), **_private_zenoh(_RESERVATIONS + domain))
+    return domain
 
 
 def _reserved_domain() -> int:

@@ -65,9 +65,13 @@ class Health:
             self._warn(message)
 
     def frame(self, stamp: float) -> None:
-        """Counts it, and the frames that a gap in the stamps shows never arrived."""
+        """Counts it, and the frames that a gap in the stamps shows never arrived. 0 is no stamp."""
         self.count("frames_received")
-        self.counts["frames_missing"] += self.losses.add_image(stamp)
+        if stamp and (missing := self.losses.add_image(stamp)):
+            self.counts["frames_missing"] += missing
+            self._news["frames_missing"] = Problem(
+                "frames_missing", f"{missing} earlier frames never arrived"
+            )
 
     def timing(self, name: str, seconds: float) -> None:
         self._timings[name].append(seconds)

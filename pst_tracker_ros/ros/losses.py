@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from statistics import median
+from statistics import fmean, median
 
 _REMEMBERED = 15  # intervals
 _GAP = 1.75  # in periods; a camera's jitter stays below it
@@ -39,9 +39,12 @@ class Losses:
 
     def add_image(self, stamp: float) -> int:
         """Gives the number of frames that are missing before it."""
-        period = self._images.period
-        if len(self._images.intervals) == _REMEMBERED:
-            self._shortest = min(self._shortest, period)
-        period = min(self._infos.period, period if period < _SLOWEST * self._shortest else self._shortest)
+        period, intervals = self._images.period, self._images.intervals
+        if len(intervals) == _REMEMBERED:
+            self._shortest = min(self._shortest, fmean(intervals))  # not the median, which a burst would set
+        has_slowed = period / _GAP < self._infos.period < period * _GAP
+        if period >= _SLOWEST * self._shortest and not has_slowed:
+            period = self._shortest
+        period = min(period, self._infos.period)
         periods = self._images.add(stamp) / period
         return round(periods) - 1 if periods > _GAP else 0

@@ -115,11 +115,11 @@ class Pipeline:
 
     def _take_image(self, message: Any) -> None:
         stamp = stamp_seconds(message.header.stamp)
+        self.health.frame(stamp)
         if not stamp:
             text = f"an image on {self.images.topic} has no stamp; the time of its arrival stands in"
             self.health.problem(Problem("frames_unstamped", text))
             stamp = self._now()
-        self.health.frame(stamp)
         frame = _Frame(message, stamp, self._scaler.loader(partial(self._decode, message)))
         going_back, self._last_stamp = stamp < self._last_stamp, stamp
         if going_back:
@@ -174,9 +174,8 @@ class Pipeline:
         self.health.count("frames_tracked")
         self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
-        causes = [one for one in (*tracker.concerns, *tracker.detector_faults) if one.kind != "other classes"]
-        if fault := self.vehicle.messages.fault:
-            causes.append(Problem("bad_calibration", fault))
+        faults = dict.fromkeys([*tracker.concerns, *tracker.detector_faults, *self.vehicle.faults])
+        causes = [fault for fault in faults if fault.kind != "other classes"]
         number = self.health.counts["frames_received"] - 1
         show = partial(self._outputs.show, header, image, tracks, tracker, number)
         return _Outcome("blind" if blindness else "complete", causes, show)

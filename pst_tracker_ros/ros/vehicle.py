@@ -11,6 +11,7 @@ from tf2_msgs.msg import TFMessage
 
 from ..messages.common import stamp_seconds
 from ..messages.vehicle import VehicleMessages
+from ..objects import Problem
 from ..tracking.tracker import Tracker
 from .losses import Losses
 from .messages import camera_info_topic
@@ -51,6 +52,11 @@ class VehicleInputs:
         )
         self._static = self._listen("/tf_static", STATIC_QOS, static=True)
         self._moving = None
+
+    @property
+    def faults(self) -> list[Problem]:
+        fault = self.messages.fault
+        return [Problem("bad_calibration", f"{self.info.topic}: {fault}")] if fault else []
 
     def catch_up(self, image_frame: str) -> None:
         """Tells the tracker all that has come, before it takes a frame."""

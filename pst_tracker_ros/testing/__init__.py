@@ -3,6 +3,7 @@
 `launching` adds what a launch_testing test needs.
 """
 
+from ..ros.environment import keep_private
 from .drives import SIZE, boxes, drive, header, nanoseconds, score, write_recording
 from .rig import BEST_EFFORT, TIMEOUT, Report, Rig
 
@@ -15,6 +16,7 @@ __all__ = [
     "boxes",
     "drive",
     "header",
+    "keep_private",
     "nanoseconds",
     "score",
     "write_recording",

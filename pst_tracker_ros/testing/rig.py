@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.executors import SingleThreadedExecutor
@@ -15,10 +16,12 @@ from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection3DArray
 
+from ..errors import TrackerError
 from ..messages.common import stamp_nanoseconds
 from ..objects import Track
 from ..recordings.events import Frame, Motion
 from ..rendering import RenderedFrame
+from ..ros.environment import keep_private
 from ..ros.listener import Listener
 from ..ros.messages import image_message
 from ..ros.player import Player
@@ -53,6 +56,8 @@ class Rig:
         detector: bool = True,
         **topics: str,
     ) -> None:
+        if rclpy.get_default_context().get_domain_id() != keep_private():
+            raise TrackerError("the rig must not join a live graph: call keep_private() before rclpy.init()")
         rules = [word for name, topic in topics.items() for word in ("-r", f"{name}:={topic}")]
         self.node = Node("rig", namespace=namespace, cli_args=["--ros-args", *rules])
         self.executor = SingleThreadedExecutor()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..class_names import class_name
+from ..class_names import class_key, class_name
 from ..config import Config
 from ..errors import InputError
 from ..geometry.boxes import Array, area, clip
@@ -137,8 +137,8 @@ def in_image(message: Message, size: tuple[int, int], config: Config, report: Re
 
 
 def of_classes(detections: list[Detection], config: Config) -> list[Detection]:
-    wanted = {class_name(name, config.class_names).strip().casefold() for name in config.classes}
-    return [one for one in detections if not wanted or one.label.strip().casefold() in wanted]
+    wanted = {class_key(class_name(name, config.class_names)) for name in config.classes}
+    return [one for one in detections if not wanted or class_key(one.label) in wanted]
 
 
 def _from_detector(boxes: Array, size: tuple[int, int], config: Config) -> Array:

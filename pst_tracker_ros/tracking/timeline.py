@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass, field, replace
 
+from ..config import Config
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..geometry.picture import Picture
@@ -74,7 +75,7 @@ class Timeline:
 
     def add_message(self, message: Message) -> None:
         if not message.pinned:
-            self.watch.quiet_since = None
+            self.watch.note_arrival()
         self._route(message)
 
     def _route(self, message: Message) -> None:
@@ -160,6 +161,8 @@ class Timeline:
                 self._waiting.remove(message)
                 self._unplaced(message, "time jumped back before their image came")
             last = None
+        if frame.fault or (last and stamp - last.until > _patience(config)):
+            self.watch.quiet_since = None  # the detector has had nothing to answer
         self.clock.tick(stamp)
         if last and (config.frozen_timeout or stamp == last.until) and frame.repeats(last.frame):
             last.until = stamp
@@ -200,9 +203,9 @@ class Timeline:
         assert present
         if watch.quiet_since is None or not (config.detector_silent_when_empty and self.detector_connected):
             watch.quiet_since = present.until
-        elif present.until - watch.quiet_since > config.detector_timeout / 2:
-            watch.quiet_since = present.until
+        elif present.until - watch.quiet_since > _patience(config):
             self._place(Message([], present.until, pinned=False))
+            watch.quiet_since, watch.heard_silence = present.until, True
 
     def _place(self, message: Message) -> None:
         config, present = self._manager.config, self._manager.present
@@ -253,3 +256,8 @@ class Timeline:
         self._report("unplaced_detections", text)
         if message.detections and self._manager.present:
             self.watch.refuse(self._manager.present.until, text)
+
+
+def _patience(config: Config) -> float:
+    """The silence that stands for an empty message. Two fit in the timeout, so a clear road stays clear."""
+    return config.detector_timeout / 2

@@ -15,6 +15,8 @@ class DetectorWatch:
         self.heard_at = self._refused_at = -math.inf
         self.quiet_since: float | None = None
         """The first frame since the detector last sent anything, usable or not."""
+        self.heard_silence = False
+        """Whether `heard_at` rests on a silence that was taken for an empty road."""
         self._messages = 0
         self._refusal = ""
         self._chosen: tuple[str, ...] = ()
@@ -25,8 +27,15 @@ class DetectorWatch:
         """A message that could be used, for a picture that showed something."""
         self.heard_at, self._messages = max(self.heard_at, stamp), self._messages + 1
 
+    def note_arrival(self) -> None:
+        """Of any message. It ends a silence, and with it the reason to take the road for clear."""
+        if self.heard_silence:
+            self.heard_at = -math.inf
+        self.quiet_since, self.heard_silence = None, False
+
     def refuse(self, stamp: float, reason: str) -> None:
-        self._refused_at, self._refusal, self.quiet_since = stamp, reason, None
+        self.note_arrival()
+        self._refused_at, self._refusal = stamp, reason
 
     def note_classes(self, labels: Iterable[str], chosen: tuple[str, ...], *, any_chosen: bool) -> None:
         if chosen != self._chosen:

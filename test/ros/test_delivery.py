@@ -1,10 +1,16 @@
+import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.context import Context
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import Image
 
 from pst_tracker_ros.messages.calibration import calibration_message
-from pst_tracker_ros.ros.messages import make
+from pst_tracker_ros.ros.messages import make, message_type
+from pst_tracker_ros.ros.parameters import Parameters
+from pst_tracker_ros.ros.subscription import Subscription
 from pst_tracker_ros.testing import BEST_EFFORT, boxes, drive, header, nanoseconds, score
 
 IS_CYCLONE = "cyclone" in get_rmw_implementation_identifier()
@@ -22,6 +28,30 @@ def test_the_subscription_follows_the_camera_when_it_changes(start):
         rig.wait(lambda camera=camera: reliability(rig) == [camera.qos_profile.reliability])
         rig.step(frame)
     assert len(rig.pictures) == 3
+
+
+def test_a_subscription_follows_its_publishers_type(attach, namespace):
+    """As `detections` does. The publishers have a participant of their own, as another process's would."""
+    rig, heard, context = attach(), [], Context()
+    rclpy.init(context=context, signal_handler_options=SignalHandlerOptions.NO)
+    other, kinds = (
+        Node("other", namespace=namespace, context=context),
+        ["std_msgs/msg/Bool", "std_msgs/msg/Header"],
+    )
+    parameters = Parameters(rig.node, print)
+    subscription = Subscription(rig.node, kinds, "any", heard.append, parameters, ReliabilityPolicy.RELIABLE)
+    for kind in map(message_type, reversed(kinds)):
+        publisher = other.create_publisher(kind, "any", 10)
+
+        def is_heard(publisher=publisher, kind=kind):
+            subscription.follow_publishers()
+            publisher.publish(kind())
+            return kind() in heard
+
+        rig.wait(is_heard)
+        other.destroy_publisher(publisher)
+    other.destroy_node()
+    context.shutdown()
 
 
 def test_a_best_effort_camera_and_detector_are_heard(start):

@@ -24,3 +24,14 @@ def test_jitter_a_pause_a_loop_and_a_longer_exposure_are_no_lasting_loss():
     steady = np.arange(100) / 30 + np.random.default_rng(0).uniform(0, 0.01, 100)
     assert not missing(np.r_[steady, steady + 60, steady]).any()
     assert not missing(np.r_[0:30, 30:200:2] / 30)[-50:].any()
+
+
+def test_bursts_of_stamps_leave_no_lasting_loss():
+    bursts = np.concatenate([start / 3 + np.arange(10) / 10_000 for start in range(6)])
+    assert not missing(np.r_[bursts, 2 + np.arange(100) / 30])[-50:].any()
+
+
+def test_a_camera_whose_calibration_slows_with_it_has_slowed():
+    losses = Losses()
+    counts = [losses.add_info(stamp) or losses.add_image(stamp) for stamp in np.r_[0:30, 30:500:5] / 30]
+    assert not any(counts[-50:])

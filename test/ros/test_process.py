@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -63,6 +64,11 @@ def test_memory_is_flat_over_lifecycle_cycles(attach, namespace):
                 assert rig.call(ChangeState, "change_state", transition=transition).success
             megabytes.append(psutil.Process(process.pid).memory_info().rss / 1e6)
     assert megabytes[-1] - megabytes[2] < 15
+
+
+def test_the_rig_refuses_a_domain_that_it_did_not_choose():
+    code = "import rclpy; from pst_tracker_ros.testing import Rig; rclpy.init(); Rig()"
+    assert "call keep_private() before" in subprocess.run([sys.executable, "-c", code], **PIPED).stdout
 
 
 def test_a_node_that_cannot_start_itself_exits_with_1_and_the_reason():

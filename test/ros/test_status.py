@@ -45,6 +45,13 @@ def test_a_box_that_was_set_aside_degrades_the_next_result(start):
     assert judged(rig, frames[6])[0] == "complete"
 
 
+def test_so_do_frames_that_never_arrived(start):
+    rig, frames = start(), drive()
+    rig.follow(frames[:6])
+    rig.step(frames[9])
+    assert judged(rig, frames[9])[::2] == ("degraded", ["frames_missing"])
+
+
 def test_following_a_target_with_no_detector_is_degraded(start):
     rig, (first, second, *_) = start(), drive()
     rig.step(first)

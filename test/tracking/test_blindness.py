@@ -113,11 +113,11 @@ def test_classes_that_cannot_match_the_detectors_are_blindness(new_stage, chosen
 
 
 def test_other_classes_are_named_until_a_chosen_one_comes(new_stage):
-    stage = new_stage(classes=["pedestrian"])
+    stage = new_stage(classes=["walker"])
     stage.show(ONE, [Detection(BOX, 0.9, "person")])
     assert stage.tracker.blindness is None
     assert "'person'" in concerns(stage)["other classes"]
-    stage.show(ONE, [Detection(BOX, 0.9, "Pedestrian")])
+    stage.show(ONE, [Detection(BOX, 0.9, "Walker")])
     assert not concerns(stage)
 
 

@@ -68,7 +68,14 @@ def test_a_number_gets_its_name(new_stage, names, sent, label):
 
 @pytest.mark.parametrize(
     ("names", "chosen", "sent"),
-    [([], 2, "2"), (["coco"], 2, "2"), (["coco"], "car", "2"), (["coco"], 2, "car")],
+    [
+        ([], 2, "2"),
+        (["coco"], 2, "2"),
+        (["coco"], "car", "2"),
+        (["coco"], 2, "car"),
+        (["coco"], 2, "Pedestrian"),
+        ([], "pedestrian", "person"),
+    ],
 )
 def test_classes_are_chosen_by_name_or_by_number(new_stage, names, chosen, sent):
     stage = new_stage(class_names=names, classes=[0, chosen])

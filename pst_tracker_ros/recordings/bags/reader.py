@@ -1,5 +1,6 @@
 """A bag as frames, boxes and ground truth."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +18,7 @@ from ...messages.common import stamp_nanoseconds
 from ...messages.detectors import DETECTORS, detections_stamp, read_detections
 from ...messages.encodings import decode_compressed, decode_image
 from ...messages.scaling import Scaler
+from ...objects import Detection
 from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
 from ..video import DEFAULT_RATE
@@ -38,6 +40,7 @@ class Bag:
         odometry_topic: str | None,
     ) -> None:
         self._path, self._problems = path, problems
+        self._silence_counts = config.detector_silent_when_empty
         self._storage = Storage(path, problems)
         self.files = self._storage.files
         counts = self._storage.counts
@@ -103,6 +106,10 @@ class Bag:
                 self._problems.once(
                     "bad_message", f"left out a message on {topic.name} at {arrival:.3f} s: {error}"
                 )
+                if self._silence_counts and topic.name == detection_topic:
+                    # No silence, so a box that the tracker refuses stands in for it.
+                    stamp = clock.boxes_stamp(0, topic.name)
+                    yield Boxes([Detection((math.nan,) * 4)], clock.seconds(stamp), arrival, stamp)
                 continue
             stamp = clock.boxes_stamp(_own_stamp(message, topic.type), topic.name)
             yield Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned=topic.name == targets_topic)
