@@ -27,7 +27,8 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from pst_tracker_ros import Config, Detection, Tracker
 from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.messages.detections import detections_message
-from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, DETECTIONS, standard_types
+from pst_tracker_ros.messages.detectors import DETECTIONS
+from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
 from pst_tracker_ros.recordings.job import TrackJob
 from pst_tracker_ros.recordings.video import VideoWriter

@@ -19,7 +19,7 @@ NUMBERINGS = {
     "coco": dict(enumerate(COCO)),  # as YOLO counts them
     "coco91": dict(zip(sorted(set(range(91)) - _COCO_UNUSED_IDS), COCO, strict=True)),  # the data set's ids
 }
-_SYNONYMS = {"pedestrian": "person", "motorbike": "motorcycle"}
+_SYNONYMS = {"person": "pedestrian", "motorbike": "motorcycle"}  # to the names that KITTI and Autoware use
 
 
 @lru_cache(maxsize=8)

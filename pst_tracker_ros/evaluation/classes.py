@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..class_names import class_key
 from ..errors import InputError
 
 ALL = "all"
 KITTI_ROAD_USERS = ("car", "van", "truck", "pedestrian", "cyclist")
 _ROAD_CLASSES = (*KITTI_ROAD_USERS, "bus", "bicycle", "motorcycle", "motorbike")  # as detectors name them
-_SYNONYMS = {"person": "pedestrian"}  # COCO's name and KITTI's
 
 
 def is_class(label: str, wanted: Sequence[str]) -> bool:
     """A box with no class may be anything, and an empty choice takes every class."""
-    return not label or not wanted or ALL in wanted or _canonical(label) in map(_canonical, wanted)
-
-
-def _canonical(name: str) -> str:
-    return _SYNONYMS.get(name.lower(), name.lower())
+    return not label or not wanted or ALL in wanted or class_key(label) in map(class_key, wanted)
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class ClassChoice:
         if label_format != "kitti":
             return cls(chosen, chosen)
         given = chosen or _ROAD_CLASSES
-        candidates = ["car" if name == ALL else _canonical(name) for name in given]
+        candidates = ["car" if name == ALL else class_key(name) for name in given]
         if not (scored := [name for name in candidates if name in ("car", "pedestrian")]):
             raise InputError(f"KITTI's rules score the class car or pedestrian, not {', '.join(chosen)}")
         return cls(given, (scored[0],))
@@ -46,5 +42,5 @@ class ClassChoice:
             given = "every class"
         else:
             given = f"the class{'es' * (len(self.given) > 1)} {', '.join(self.given)}"
-        is_all_scored = list(map(_canonical, self.given)) == list(map(_canonical, self.scored))
+        is_all_scored = list(map(class_key, self.given)) == list(map(class_key, self.scored))
         return given if is_all_scored else f"{given}; HOTA, MOTA and IDF1 for {self.scored[0]}"

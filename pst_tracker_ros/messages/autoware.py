@@ -16,7 +16,7 @@ CLASSES = (
 )
 """By the labels of `ObjectClassification`."""
 _IN_EVERY_RELEASE = 8
-_OWN_NAMES = {"person": "pedestrian", "person_sitting": "pedestrian", "van": "car", "cyclist": "bicycle"}
+_OWN_NAMES = {"person_sitting": "pedestrian", "van": "car", "cyclist": "bicycle"}
 _SIGN_UNKNOWN, _AVAILABLE = 1, 2
 _BOUNDING_BOX = 0
 _SURELY = 0.8  # the probability from which a target is said to stand, or to move

@@ -10,10 +10,10 @@ from ..objects import Box, Detection
 from .autoware import CLASSES
 from .common import stamp_nanoseconds
 
-STANDARD = "vision_msgs/msg/Detection2DArray"
+DETECTIONS = "vision_msgs/msg/Detection2DArray"
 
 
-def read_detections(msg: Any, kind: str = STANDARD) -> list[Detection]:
+def read_detections(msg: Any, kind: str = DETECTIONS) -> list[Detection]:
     """A message of this type, of any distribution. A bad box is passed on, for the tracker to report."""
     layout = DETECTORS[kind]
     try:
@@ -24,7 +24,7 @@ def read_detections(msg: Any, kind: str = STANDARD) -> list[Detection]:
         raise InputError(f"this version of {kind} has other fields than are known: {error}") from None
 
 
-def detections_stamp(msg: Any, kind: str = STANDARD) -> Any | None:
+def detections_stamp(msg: Any, kind: str = DETECTIONS) -> Any | None:
     """The message's stamp, else its first detection's, or None if the detector set neither."""
     parts = (msg, *DETECTORS[kind].entries(msg)[:1])
     stamps = (part.header.stamp for part in parts if hasattr(part, "header"))
@@ -72,7 +72,7 @@ class _Layout(NamedTuple):
 
 
 DETECTORS: Mapping[str, _Layout] = {
-    STANDARD: _Layout(lambda msg: msg.detections, _standard),
+    DETECTIONS: _Layout(lambda msg: msg.detections, _standard),
     "yolo_msgs/msg/DetectionArray": _Layout(lambda msg: msg.detections, _yolo_ros),
     "ultralytics_ros/msg/YoloResult": _Layout(lambda msg: msg.detections.detections, _standard),
     "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _Layout(

@@ -11,7 +11,7 @@ from rclpy.qos import ReliabilityPolicy
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..messages.common import stamp_seconds
-from ..messages.detectors import DETECTORS, STANDARD, detections_stamp, read_detections
+from ..messages.detectors import DETECTIONS, DETECTORS, detections_stamp, read_detections
 from ..messages.encodings import decode_compressed, decode_image
 from ..messages.scaling import Scaler
 from ..objects import Problem
@@ -62,7 +62,7 @@ class Pipeline:
         self.detections = subscribe(
             list(DETECTORS), "detections", self._take_detections, ReliabilityPolicy.RELIABLE
         )
-        self.targets = subscribe([STANDARD], "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
+        self.targets = subscribe([DETECTIONS], "targets", self._take_targets, ReliabilityPolicy.RELIABLE)
         self.vehicle = VehicleInputs(
             node, tracker, self.images.topic, parameters, health.losses, self._costing_only
         )

@@ -5,8 +5,8 @@ from recording_samples import BOX, CAR, EPOCH, boxes_message, over_the_wire
 
 from pst_tracker_ros import Detection, InputError
 from pst_tracker_ros.messages.detections import tracks_message
-from pst_tracker_ros.messages.detectors import read_detections
-from pst_tracker_ros.recordings.bags.definitions import DETECTIONS, standard_types
+from pst_tracker_ros.messages.detectors import DETECTIONS, read_detections
+from pst_tracker_ros.recordings.bags.definitions import standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header
 
 

@@ -24,7 +24,8 @@ from rosbags import rosbag1
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from pst_tracker_ros import Detection, InputError
-from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, standard_types
+from pst_tracker_ros.messages.detectors import DETECTIONS
+from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, IMAGE, standard_types
 from pst_tracker_ros.recordings.bags.writer import make_header, make_message
 from pst_tracker_ros.recordings.events import Boxes, Frame
 from pst_tracker_ros.recordings.layouts import bag_files, find_recordings

@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from pst_tracker_ros.messages.common import stamp_nanoseconds, stamp_seconds
-from pst_tracker_ros.messages.detectors import read_detections
+from pst_tracker_ros.messages.detectors import DETECTIONS, read_detections
 from pst_tracker_ros.messages.encodings import decode_image
-from pst_tracker_ros.recordings.bags.definitions import DETECTIONS, IMAGE, standard_types
+from pst_tracker_ros.recordings.bags.definitions import IMAGE, standard_types
 from pst_tracker_ros.testing import TIMEOUT, drive, nanoseconds, score, write_recording
 
 PLAY = [sys.executable, "-m", "pst_tracker_ros.cli", "play"]

@@ -17,7 +17,6 @@ from ...errors import InputError
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
-DETECTIONS = "vision_msgs/msg/Detection2DArray"
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
 OBJECTS = "vision_msgs/msg/Detection3DArray"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"

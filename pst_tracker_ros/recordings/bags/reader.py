@@ -15,7 +15,7 @@ from ...errors import InputError
 from ...geometry.boxes import Array
 from ...messages.calibration import Calibration
 from ...messages.common import stamp_nanoseconds
-from ...messages.detectors import DETECTORS, detections_stamp, read_detections
+from ...messages.detectors import DETECTIONS, DETECTORS, detections_stamp, read_detections
 from ...messages.encodings import decode_compressed, decode_image
 from ...messages.scaling import Scaler
 from ...objects import Detection
@@ -23,7 +23,7 @@ from ..events import Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
 from ..video import DEFAULT_RATE
 from .clock import BagClock
-from .definitions import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic, check_readable, deserialize
+from .definitions import COMPRESSED_IMAGE, IMAGE, Topic, check_readable, deserialize
 from .storage import Storage, inflated
 from .topics import choose_topic
 from .vehicle import BagVehicle, vehicle_topics

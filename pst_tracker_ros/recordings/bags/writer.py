@@ -12,10 +12,11 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from ...messages.bodies import objects_message
 from ...messages.detections import tracks_message
+from ...messages.detectors import DETECTIONS
 from ...messages.kinematics import kinematics_message
 from ...objects import Track
 from ..events import Frame
-from .definitions import DETECTIONS, OBJECTS, POINT_CLOUD, standard_types
+from .definitions import OBJECTS, POINT_CLOUD, standard_types
 
 
 def make_message(type_name: str, /, **fields: Any) -> Any:
