@@ -58,7 +58,11 @@ setup(
         "scipy>=1.8",
         "threadpoolctl>=3.1",
         # The command line and recordings
+        "av>=17",
+        "ijson>=3.1",
+        "lz4",
         "mcap",
+        "pebble>=5.1",
         "pillow",
         "pyyaml",
         "rich",

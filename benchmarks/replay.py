@@ -29,9 +29,9 @@ from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.messages.detectors import DETECTIONS
 from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, standard_types
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.bags.messages import make_header, make_message
 from pst_tracker_ros.recordings.job import TrackJob
-from pst_tracker_ros.recordings.video import VideoWriter
+from pst_tracker_ros.recordings.video.writer import VideoWriter
 from pst_tracker_ros.rendering import render_drive
 from pst_tracker_ros.threads import limit_threads
 

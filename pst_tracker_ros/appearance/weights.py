@@ -136,3 +136,8 @@ def _replacing(path: Path) -> Iterator[Path]:
             partial.replace(path)
     except OSError as error:
         raise WeightsError(f"cannot write {path}: {error.strerror}") from error
+
+
+def weight_files(config: Config) -> list[Path]:
+    """Those that a tracker with these settings may read."""
+    return [Path(config.backbone), *sorted(weights_folder(config).glob("*.onnx"))]

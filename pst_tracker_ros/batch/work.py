@@ -1,14 +1,36 @@
-"""A piece of work, and how it may end."""
+"""A piece of work, the key to its result, and how it may end."""
 
+import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ..errors import TrackerError
+from ..recordings.folders import listing
 
 Work = Callable[[], Any]
 """Must pickle to leave this process, and return what JSON can hold to be checkpointed."""
+
+
+@dataclass(frozen=True)
+class Task:
+    work: Work
+    """Its `repr` must show every setting."""
+    inputs: tuple[Path, ...] = ()
+    """The files and folders that it reads."""
+    outputs: tuple[Path, ...] = ()
+    """Files that the work writes as `checkpoints.draft_of` each, and that the batch puts in place."""
+    overwrite: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with anything that the result depends on, this package's code included."""
+        code = sorted(Path(__file__).parents[1].rglob("*.py"))
+        return digest([repr(self.work), *map(file_state, _files([*self.inputs, *code]))])
 
 
 @dataclass(frozen=True)
@@ -25,3 +47,24 @@ def attempt(work: Work) -> Any:
     except Exception as error:
         logging.getLogger("pst_tracker_ros").debug("unexpected failure", exc_info=True)
         return Failed(f"{type(error).__name__}: {error}")
+
+
+def digest(facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+
+def file_state(path: Path) -> list[str | int] | None:
+    """Survives a move to another folder, but no write. None if there is no such file."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return [path.name, facts.st_size, facts.st_mtime_ns]
+
+
+def _files(places: Iterable[Path]) -> list[Path]:
+    files = []
+    for place in places:
+        with suppress(OSError):  # the work itself will say what is wrong with it
+            files += listing(place) if place.is_dir() else [place]
+    return files

@@ -33,7 +33,7 @@ def demo(
     from ..drawing import draw_tracks, title
     from ..objects import WARNING_SECONDS, Vehicle
     from ..recordings.outputs import staged
-    from ..recordings.video import VideoWriter
+    from ..recordings.video.writer import VideoWriter
     from ..rendering import SCENES, render_drive
     from ..rendering.scenes import OUR_LENGTH, OUR_WIDTH
     from ..ros.demo import drive_events, match_truth, play_to_node

@@ -1,11 +1,10 @@
 """`pst-tracker evaluate`."""
 
-import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +12,7 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .groups import with_groups
 
 _RATES_FOR_A_REPORT = 1, 3, 10
 
@@ -21,19 +21,22 @@ def _option(panel: str, metavar: str, text: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
 
 
+@with_groups
 def evaluate(
     inputs: Annotated[
         list[Path],
         typer.Argument(metavar="INPUT...", help="Bags, videos, picture folders, or OTB, KITTI or MOT data."),
     ],
+    shared: options.Shared,
     labels: Annotated[
         Path | None,
         _option(
             "Truth",
             "FILE",
-            "OTB, MOTChallenge or KITTI rows, or a folder of NAME.txt. Default: the data set's.",
+            "OTB rows, or any form that --detections takes. Default: the data set's.",
         ),
     ] = None,
+    labels_from: Annotated[int | None, _option("Truth", "N", "Their number for the first frame.")] = None,
     truth_topic: Annotated[str | None, _option("Truth", "TOPIC", "A bag's labelled boxes, with ids.")] = None,
     distances: Annotated[
         Path | None, _option("Truth", "FILE", "Rows of frame and metres, for one target.")
@@ -51,27 +54,22 @@ def evaluate(
         str,
         _option(
             "Truth",
-            "single|many",
-            "Each target from its first label, or a detector's boxes if there are any.",
+            "single|many|agreement",
+            "Default: agreement without labels, many with a detector, and else single.",
         ),
     ] = "auto",
-    box: options.FirstBoxes = None,
-    detections: options.DetectionsFile = None,
-    min_score: options.MinScore = 0.0,
     detect_every: Annotated[
         list[str] | None,
         _option(
-            "Boxes", "N,...", "Use every Nth output of the detector. Default: 1, and 1,3,10 with --html."
+            "Boxes",
+            "N,...",
+            "Use every Nth detection. Default: 1; 1,3,10 with --html; 1,2,3,5,10 without labels.",
         ),
     ] = None,
-    detector_delay: options.DetectorDelay = 0.0,
-    image_topic: options.ImageTopic = None,
-    detection_topic: options.DetectionTopic = None,
-    odometry_topic: options.OdometryTopic = None,
-    camera: options.CameraFile = None,
-    fps: options.FrameRate = None,
-    config: options.ConfigFile = None,
-    overrides: options.Overrides = None,
+    late: Annotated[
+        list[str] | None,
+        _option("Boxes", "SECONDS,...", "Without labels: further delays to try, or 0. Default: 0.1,0.2,0.5."),
+    ] = None,
     compare: Annotated[
         list[str] | None,
         _option(
@@ -105,33 +103,36 @@ def evaluate(
         ),
     ] = None,
 ) -> None:
-    """Score the tracker against labels: overlap, HOTA, time to collision, metres, warnings and speed."""
+    """Score the tracker against labels or, without any, against detections that it is not given."""
     from .. import evaluation
     from ..evaluation.lineup import line_up
     from ..evaluation.tables import print_tables
     from ..recordings.outputs import check_output, staged
 
-    os.environ.setdefault("OPENCV_FFMPEG_THREADS", "1")  # else videos decode while the tracker is timed
     gates = [evaluation.Gate.parse(text, floor=True) for text in fail_under or ()]
     gates += [evaluation.Gate.parse(text, floor=False) for text in fail_over or ()]
-    rates = _rates(detect_every) if detect_every else _RATES_FOR_A_REPORT if html else (1,)
-    trackers = line_up(config, overrides or (), compare or (), nanotrack)
+    rates = (
+        _numbers(detect_every, int, "--detect-every takes whole numbers, such as 1,3,10")
+        if detect_every
+        else _RATES_FOR_A_REPORT
+        if html
+        else (1,)
+    )
+    usual = evaluation.Plan()
+    delays = _numbers(late, float, "--late takes seconds, such as 0.1,0.3") if late else usual.late
+    trackers = line_up(shared.config, shared.overrides or (), compare or (), nanotrack)
     plan = evaluation.Plan(
         protocol=protocol,
         detect_every=(*rates, *(gate.detect_every for gate in gates if gate.detect_every)),
-        delay=detector_delay,
+        withheld=() if detect_every else usual.withheld,
+        late=(*delays, *(gate.late for gate in gates)),
+        delay=shared.detector_delay,
         only_class=only_class,
-        detections=detections,
-        min_score=min_score,
         labels=labels,
+        labels_from=labels_from,
         distances=distances,
-        boxes=options.parse_boxes(box),
-        image_topic=image_topic,
-        detection_topic=detection_topic,
         truth_topic=truth_topic,
-        odometry_topic=odometry_topic,
-        camera=camera,
-        rate=fps,
+        **shared.source(),
         pictures=html is not None,
     )
     if json_file and html and json_file.resolve() == html.resolve():
@@ -140,7 +141,7 @@ def evaluate(
     given = [
         *inputs,
         *map(Path, compare or ()),
-        *filter(None, (config, labels, detections, distances, camera)),
+        *filter(None, (shared.config, labels, shared.detections, distances, shared.camera)),
     ]
     for output in outputs:
         check_output(output, overwrite=overwrite, inputs=given)
@@ -177,17 +178,17 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _rates(texts: Sequence[str]) -> list[int]:
+def _numbers(texts: Sequence[str], kind: Callable[[str], Any], rule: str) -> list[Any]:
     try:
-        return [int(part) for text in texts for part in re.split(r"[,\s]+", text.strip())]
+        return [kind(part) for text in texts for part in re.split(r"[,\s]+", text.strip())]
     except ValueError:
-        raise InputError(
-            f"--detect-every takes whole numbers, such as 1,3,10, not {' '.join(texts)!r}"
-        ) from None
+        raise InputError(f"{rule}, not {' '.join(texts)!r}") from None
 
 
 def _unfinished(inputs: Sequence[Path], *settings: object) -> Path:
     """The same folder whenever the same command is given."""
-    command = ascii([[path.absolute() for path in inputs], settings])
+    from ..batch.work import digest
+
+    command = digest([[path.absolute() for path in inputs], settings])
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "pst_tracker_ros/unfinished" / hashlib.sha256(command.encode()).hexdigest()[:16]
+    return cache / "pst_tracker_ros/unfinished" / command[:16]

@@ -40,15 +40,21 @@ def _common(
 
 
 class _Warnings(logging.Handler):
+    """Prints each once, though every run of an evaluation meets the same faults."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._printed: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        # sys.stderr is looked up each time, because a progress bar stands in for it while it shows.
-        print(f"{record.levelname.lower()}: {record.getMessage()}", file=sys.stderr)
+        if (line := f"{record.levelname.lower()}: {record.getMessage()}") not in self._printed:
+            self._printed.add(line)
+            print(line, file=sys.stderr)  # looked up each time, since a progress bar stands in for it
 
 
 def main() -> None:
     logging.getLogger("pst_tracker_ros").addHandler(_Warnings())
-    # A damaged file gets one message, ours.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # A damaged picture gets one message, ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, to remove partial files
     try:

@@ -3,55 +3,146 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import InputError
 from ..objects import Box
 
+if TYPE_CHECKING:
+    from ..config import Config
+
 _BOXES, _SOURCE, _SETTINGS, _MANY = "Boxes", "Recording", "Settings", "Many recordings"
 
-ConfigFile = Annotated[
-    Path | None,
-    typer.Option("--config", metavar="YAML", help="The node's parameter file.", rich_help_panel=_SETTINGS),
-]
-Overrides = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--set", metavar="NAME=VALUE", help="Override one setting. Repeatable.", rich_help_panel=_SETTINGS
-    ),
-]
-FirstBoxes = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--box",
-        metavar="X,Y,W,H",
-        help="A target on the first frame: left, top, width, height, from pixel 0. Repeatable.",
-        rich_help_panel=_BOXES,
-    ),
-]
-DetectionsFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--detections",
-        metavar="FILE",
-        help="MOTChallenge or KITTI rows, or a folder with a file named after each recording.",
-        rich_help_panel=_BOXES,
-    ),
-]
-MinScore = Annotated[
-    float,
-    typer.Option(
-        "--min-score",
-        metavar="SCORE",
-        min=0,
-        max=1,
-        help="Drop detections under this score, as the detector's own threshold would.",
-        rich_help_panel=_BOXES,
-    ),
-]
+
+@dataclass(frozen=True)
+class Shared:
+    """What `track`, `evaluate` and `play` all take."""
+
+    box: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--box",
+            metavar="X,Y,W,H",
+            help="A target on the first frame: left, top, width, height, from pixel 0. Repeatable.",
+            rich_help_panel=_BOXES,
+        ),
+    ] = None
+    detections: Annotated[
+        Path | None,
+        typer.Option(
+            "--detections",
+            metavar="FILE",
+            help="MOTChallenge or KITTI rows, COCO or BDD100K JSON, CVAT XML, a YOLO folder, "
+            "or a folder with one of those named after each recording.",
+            rich_help_panel=_BOXES,
+        ),
+    ] = None
+    detections_from: Annotated[
+        int | None,
+        typer.Option(
+            "--detections-from",
+            metavar="N",
+            min=0,
+            help="Their number for the first frame, such as 0 in MOTChallenge rows.",
+            rich_help_panel=_BOXES,
+        ),
+    ] = None
+    min_score: Annotated[
+        float,
+        typer.Option(
+            "--min-score",
+            metavar="SCORE",
+            min=0,
+            max=1,
+            help="Drop detections under this score, as the detector's own threshold would.",
+            rich_help_panel=_BOXES,
+        ),
+    ] = 0.0
+    detector_delay: Annotated[
+        float,
+        typer.Option(
+            "--detector-delay",
+            metavar="SECONDS",
+            min=0,
+            help="Deliver detections this much later.",
+            rich_help_panel=_BOXES,
+        ),
+    ] = 0.0
+    image_topic: Annotated[
+        str | None,
+        typer.Option(
+            "--image-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
+        ),
+    ] = None
+    detection_topic: Annotated[
+        str | None,
+        typer.Option(
+            "--detection-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
+        ),
+    ] = None
+    odometry_topic: Annotated[
+        str | None,
+        typer.Option(
+            "--odometry-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
+        ),
+    ] = None
+    camera: Annotated[
+        Path | None,
+        typer.Option(
+            "--camera",
+            metavar="FILE",
+            help="ROS's calibration YAML, instead of the recording's own.",
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
+    fps: Annotated[
+        float | None,
+        typer.Option(
+            "--fps",
+            metavar="HZ",
+            help="The frame rate of a folder or video. Default: its own. For pictures, 30 is assumed.",
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            "--config", metavar="YAML", help="The node's parameter file.", rich_help_panel=_SETTINGS
+        ),
+    ] = None
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="Override one setting. Repeatable.", rich_help_panel=_SETTINGS
+        ),
+    ] = None
+
+    def settings(self) -> "Config":
+        from ..recordings.parameters import load_config
+
+        return load_config(self.config, self.overrides or ())
+
+    def source(self) -> dict[str, Any]:
+        """The keywords of `Recording`, which `Plan` has too."""
+        same = (
+            "detections",
+            "detections_from",
+            "min_score",
+            "image_topic",
+            "detection_topic",
+            "odometry_topic",
+            "camera",
+        )
+        return {name: getattr(self, name) for name in same} | {
+            "boxes": parse_boxes(self.box),
+            "rate": self.fps,
+        }
+
+
 DetectEvery = Annotated[
     int,
     typer.Option(
@@ -60,52 +151,6 @@ DetectEvery = Annotated[
         min=1,
         help="Use only every Nth output of the detector.",
         rich_help_panel=_BOXES,
-    ),
-]
-DetectorDelay = Annotated[
-    float,
-    typer.Option(
-        "--detector-delay",
-        metavar="SECONDS",
-        min=0,
-        help="Deliver detections this much later.",
-        rich_help_panel=_BOXES,
-    ),
-]
-ImageTopic = Annotated[
-    str | None,
-    typer.Option(
-        "--image-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-    ),
-]
-DetectionTopic = Annotated[
-    str | None,
-    typer.Option(
-        "--detection-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-    ),
-]
-OdometryTopic = Annotated[
-    str | None,
-    typer.Option(
-        "--odometry-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-    ),
-]
-CameraFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--camera",
-        metavar="FILE",
-        help="ROS's calibration YAML, instead of the recording's own.",
-        rich_help_panel=_SOURCE,
-    ),
-]
-FrameRate = Annotated[
-    float | None,
-    typer.Option(
-        "--fps",
-        metavar="HZ",
-        help="The frame rate of a folder or video. Default: its own, else 30.",
-        rich_help_panel=_SOURCE,
     ),
 ]
 Overwrite = Annotated[

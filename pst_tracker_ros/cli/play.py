@@ -10,26 +10,18 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .groups import with_groups
 
 _ROS = "ROS"
 
 
+@with_groups
 def play(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, a video, images or a data set.")],
+    shared: options.Shared,
     rate: Annotated[float, typer.Option(min=0.001, max=1000, help="1 plays it as it was recorded.")] = 1.0,
     loop: Annotated[bool, typer.Option("--loop", help="Start again at the end, until stopped.")] = False,
-    box: options.FirstBoxes = None,
-    detections: options.DetectionsFile = None,
-    min_score: options.MinScore = 0.0,
     detect_every: options.DetectEvery = 1,
-    detector_delay: options.DetectorDelay = 0.0,
-    image_topic: options.ImageTopic = None,
-    detection_topic: options.DetectionTopic = None,
-    odometry_topic: options.OdometryTopic = None,
-    camera: options.CameraFile = None,
-    fps: options.FrameRate = None,
-    config: options.ConfigFile = None,
-    overrides: options.Overrides = None,
     namespace: Annotated[str, typer.Option(help="The tracker's namespace.", rich_help_panel=_ROS)] = "/",
     remap: Annotated[
         list[str] | None,
@@ -49,26 +41,15 @@ def play(
 
     require_ros()
 
-    from ..recordings.parameters import load_config
     from ..recordings.recording import open_recording
     from ..recordings.replay import schedule
     from ..ros.environment import large_image_environment
     from ..ros.player import Player, player_node
     from ..ros.process import reuse_large_allocations
 
-    settings = load_config(config, overrides or ()).updated({"transport": transport} if transport else {})
-    recording = open_recording(
-        source,
-        image_topic=image_topic,
-        detection_topic=detection_topic,
-        detections=detections,
-        min_score=min_score,
-        boxes=options.parse_boxes(box),
-        rate=fps,
-        camera=camera,
-        odometry_topic=odometry_topic,
-        config=settings,
-    )
+    settings = shared.settings().updated({"transport": transport} if transport else {})
+    recording = open_recording(source, **shared.source(), config=settings)
+    recording.warn_of_rate()
     os.environ.update(large_image_environment())
     reuse_large_allocations()
     rules = [f"__ns:=/{namespace.strip('/')}", *(remap or ())]
@@ -84,7 +65,7 @@ def play(
             typer.echo(f"Waiting for a subscriber to {player.images.topic_name}", err=True)
             player.wait_for_listener()
         while True:
-            frames = player.play(schedule(recording.events(), detect_every, detector_delay), rate)
+            frames = player.play(schedule(recording.events(), detect_every, shared.detector_delay), rate)
             if not frames:
                 raise InputError(f"{source} has no frame that can be read")
             typer.echo(f"Played {frames} frames of {recording.name}")

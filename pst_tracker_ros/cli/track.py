@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .groups import with_groups
 
 if TYPE_CHECKING:
     from ..recordings.job import Summary, TrackJob
@@ -26,11 +26,13 @@ class Format(str, Enum):
     csv = "csv"
 
 
+@with_groups
 def track(
     inputs: Annotated[
         list[Path],
         typer.Argument(metavar="INPUT...", help="Bags, videos, picture folders, or OTB, KITTI or MOT data."),
     ],
+    shared: options.Shared,
     out: Annotated[
         list[Path] | None,
         typer.Option(
@@ -48,38 +50,24 @@ def track(
         Format | None,
         typer.Option("--format", help="The kind of rows, whatever the name.", rich_help_panel=_OUTPUTS),
     ] = None,
+    viewable: Annotated[
+        bool,
+        typer.Option(
+            "--viewable",
+            help="Put the images, annotations and markers in the .mcap too, for Foxglove.",
+            rich_help_panel=_OUTPUTS,
+        ),
+    ] = False,
     overwrite: options.Overwrite = False,
-    box: options.FirstBoxes = None,
-    detections: options.DetectionsFile = None,
-    min_score: options.MinScore = 0.0,
     detect_every: options.DetectEvery = 1,
-    detector_delay: options.DetectorDelay = 0.0,
-    image_topic: options.ImageTopic = None,
-    detection_topic: options.DetectionTopic = None,
-    odometry_topic: options.OdometryTopic = None,
-    camera: options.CameraFile = None,
-    fps: options.FrameRate = None,
-    config: options.ConfigFile = None,
-    overrides: options.Overrides = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Track the targets in recordings, on every frame, and write their boxes."""
     from ..recordings.job import TrackJob
     from ..recordings.layouts import find_recordings
-    from ..recordings.parameters import load_config
 
-    settings = load_config(config, overrides or ())
-    source = {
-        "boxes": options.parse_boxes(box),
-        "detections": detections,
-        "min_score": min_score,
-        "image_topic": image_topic,
-        "detection_topic": detection_topic,
-        "odometry_topic": odometry_topic,
-        "camera": camera,
-        "rate": fps,
-    }
+    settings, source = shared.settings(), shared.source()
     paths = []
     for given in inputs:
         try:
@@ -88,9 +76,9 @@ def track(
             if len(inputs) == 1:
                 raise
             paths.append(given)  # it fails in its turn, and stops no other
-    outputs = _outputs(paths, out or [], video, rows, config)
+    outputs = _outputs(paths, _patterns(out or [], video, rows, viewable=viewable), shared.config)
     work = [
-        TrackJob(path, files, settings, source, detect_every, detector_delay, overwrite)
+        TrackJob(path, files, settings, source, detect_every, shared.detector_delay, overwrite)
         for path, files in zip(paths, outputs, strict=True)
     ]
     if len(work) > 1 or scheduler:
@@ -102,17 +90,25 @@ def track(
     _report(job, summary)
 
 
+def _patterns(
+    out: Sequence[Path], video: Path | None, rows: Format | None, *, viewable: bool
+) -> list[tuple[Path, str]]:
+    """Each name that was given, with its kind."""
+    from ..recordings.sinks import output_format
+
+    kinds = [rows.value if rows and name.suffix != ".mcap" else output_format(name) for name in out]
+    if viewable and "mcap" not in kinds:
+        raise InputError("--viewable adds to a bag, so it needs an --out that ends in .mcap")
+    kinds = ["viewable" if viewable and kind == "mcap" else kind for kind in kinds]
+    return [*zip(out, kinds, strict=True), *([(video, "video")] if video else [])]
+
+
 def _outputs(
-    paths: Sequence[Path], out: Sequence[Path], video: Path | None, rows: Format | None, config: Path | None
+    paths: Sequence[Path], patterns: Sequence[tuple[Path, str]], config: Path | None
 ) -> list[dict[Path, str]]:
     """For each recording, its files and their kinds."""
     from ..recordings.layouts import recording_name
-    from ..recordings.sinks import output_format
 
-    patterns = [
-        (name, rows.value if rows and name.suffix != ".mcap" else output_format(name)) for name in out
-    ]
-    patterns += [(video, "video")] if video else []
     if len(paths) > 1 and not (patterns and all(_NAME in str(pattern) for pattern, _ in patterns)):
         raise InputError(f"{len(paths)} recordings need an output each, as in --out 'results/{_NAME}.txt'")
     inputs = {path.resolve() for path in (*paths, config) if path}
@@ -132,32 +128,25 @@ def _outputs(
 
 def _run_many(work: Sequence["TrackJob"], jobs: int, scheduler: str | None) -> None:
     from ..batch import Checkpoints, Failed, run_batch
+    from ..batch.checkpoints import UNFINISHED
 
     if not work[0].outputs:
         raise InputError("a scheduler's workers need a file to write to; give --out")
-    first = next(iter(work[0].outputs))
-    folder = first.absolute().parent / ".pst-tracker-unfinished"
-    checkpoints = Checkpoints(folder)
-    keyed = {job.identity(): job.anchored() for job in work}
-    for key, job in keyed.items():
-        if not all(path.exists() for path in job.outputs):
-            checkpoints.discard(key)
+    checkpoints = Checkpoints(next(iter(work[0].outputs)).absolute().parent / UNFINISHED)
+    tasks = [job.as_task() for job in work]
     with options.progress_bar("recordings") as progress:
         outcomes = run_batch(
-            keyed, jobs=jobs, scheduler=scheduler, checkpoints=checkpoints, on_progress=progress
+            tasks, jobs=jobs, scheduler=scheduler, checkpoints=checkpoints, on_progress=progress
         )
-    for job, outcome in zip(work, outcomes.values(), strict=True):
+    for job, outcome in zip(work, outcomes, strict=True):
         if isinstance(outcome, Failed):
             subject = "" if str(job.path) in outcome.reason else f"{job.path}: "
             typer.echo(f"error: {subject}{outcome.reason}", err=True)
         else:
             _report(job, outcome)
-    if failed := sum(isinstance(outcome, Failed) for outcome in outcomes.values()):
+    if failed := sum(isinstance(outcome, Failed) for outcome in outcomes):
         raise InputError(f"{failed} of {len(work)} recordings failed; the same command will retry only those")
-    for key in keyed:
-        checkpoints.discard(key)
-    with suppress(OSError):  # another run is using it
-        folder.rmdir()
+    checkpoints.discard(tasks)
 
 
 def _report(job: "TrackJob", summary: "Summary") -> None:

@@ -9,7 +9,7 @@ from ..geometry.boxes import Array
 from ..objects import Track, Vehicle
 from .above import draw_above
 from .plates import Plates
-from .style import DOUBTFUL, INK, PAPER, URGENT, caption, threat_colour
+from .style import DOUBTFUL, INK, PAPER, URGENT, caption, is_firm, threat_colour
 
 MOST_CAPTIONS = 5  # of harmless tracks
 ABOVE_HEIGHT, ABOVE_ASPECT = 0.66, 0.6  # of the picture's height, and of that
@@ -29,7 +29,7 @@ def draw_tracks(
     scale = max(1.0, min(rows, columns) / 540)
     ranked, plates = sorted(tracks, key=_urgency), Plates(canvas, scale)
     for track in ranked[::-1]:
-        thickness = round(scale * (2 if track.state == "tracking" and track.score >= DOUBTFUL else 1))
+        thickness = round(scale * (2 if is_firm(track) else 1))
         cv2.rectangle(canvas, tuple(map(round, track.box)), threat_colour(track), thickness)
     roomy = min(rows, columns) >= LEAST_ROWS
     if vehicle and roomy:

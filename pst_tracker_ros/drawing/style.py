@@ -1,6 +1,8 @@
 """The colours and the words for a track."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..objects import WARNING_SECONDS, Track
 
@@ -16,6 +18,18 @@ def threat_colour(track: Track) -> Colour:
     if track.time_to_impact < WARNING_SECONDS:
         return URGENT
     return ON_COURSE if math.isfinite(track.time_to_impact) else HARMLESS
+
+
+def is_firm(track: Track) -> bool:
+    return track.state == "tracking" and track.score >= DOUBTFUL
+
+
+def as_shown(tracks: Sequence[Track], assumed_rate: float | None) -> tuple[Sequence[Track], str]:
+    """The tracks, and a notice. Where the frame rate is a guess, so is every time to impact."""
+    if not assumed_rate:
+        return tracks, ""
+    timeless = [replace(track, time_to_impact=math.inf) for track in tracks]
+    return timeless, f"{assumed_rate:g} Hz assumed: no times to impact"
 
 
 def caption(track: Track) -> str:

@@ -7,7 +7,8 @@ from itertools import groupby
 from ..objects import WARNING_SECONDS, Track
 from ..recordings.labels import Labels
 from .collision import CollisionErrors
-from .many import Output, boxes_of, match
+from .many import Output
+from .matching import boxes_of, match
 from .pairing import ON_A_LABEL, LabelledFrame
 from .paths import Place, paths_of
 from .scores import Samples

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .scores import Closing
+
 SETTLING = 0.5  # seconds at the start of a track, which are not scored
 _HALF_WINDOW = 0.2  # seconds either side, over which the true rate is taken
 _CLOSING = 1 / 20  # 1/s
@@ -21,6 +23,7 @@ class CollisionErrors:
     """Each target's largest |inverse_ttc| while its distance has been steady for a second."""
 
     def __post_init__(self) -> None:
+        self._soonest: dict[int, tuple[float, float]] = {}
         steps = np.diff(list(self.stamps.values()))
         self.interval = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
 
@@ -32,12 +35,22 @@ class CollisionErrors:
         for frame, estimate in estimates.items():
             if frame not in truth or math.isnan(estimate):
                 continue
+            self._soonest[frame] = max(self._soonest.get(frame, (-math.inf, 0.0)), (truth[frame], estimate))
             if truth[frame] > _CLOSING:
                 self.relative.append(round(abs(truth[frame] / max(estimate, 1e-6) - 1), 5))
             elif all(abs(truth.get(frame - back, math.inf)) < _STEADY for back in range(steady_frames)):
                 at_rest.append(abs(estimate))
         if at_rest:
             self.at_rest.append(max(at_rest))
+
+    @property
+    def closing(self) -> list[Closing]:
+        """On each frame, of the target that truly closes soonest."""
+        frames = sorted(self._soonest.keys() & self.stamps.keys())
+        return [
+            Closing(self.stamps[frame], self._soonest[frame][1], truth=self._soonest[frame][0])
+            for frame in frames
+        ]
 
     def true_rates(self, distances: Mapping[int, float]) -> dict[int, float]:
         """One over the true time to collision, by frame."""

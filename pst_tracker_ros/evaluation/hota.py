@@ -4,7 +4,9 @@ TrackEval reads only files, so the labels and the tracks are written out in its 
 """
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,16 +16,15 @@ import numpy as np
 from ..errors import TrackerError
 from ..objects import Box
 from ..recordings.labels import Label, Labels
-from .classes import is_class
-from .many import Output, compare
+from .classes import KITTI_SCORED, MOT_CLASSES, is_class
+from .many import Output
+from .matching import SUBMITTED_SCORE, boxes_of, compare, match, mostly_inside
 from .scores import Comparison
 
 Results = dict[str, dict[str, Any]]
 """TrackEval's fields, under the name of the metric that made them."""
 
-_SUBMITTED_SCORE = 0.5  # a benchmark takes a track as a claim, so only the likely ones are entered
 _KITTI_TYPES = {"car", "van", "pedestrian", "person", "dontcare"}  # the others play no part
-_MOT_CLASSES = {str(number) for number in range(1, 14)}
 
 
 def load_trackeval() -> ModuleType:
@@ -37,23 +38,35 @@ def load_trackeval() -> ModuleType:
 
 
 def score_tracks(
-    labels: Labels, output: Output, classes: tuple[str, ...]
+    labels: Labels, output: Output, classes: tuple[str, ...], benchmark: str = ""
 ) -> tuple[Results, list[Comparison]]:
-    """Also returns, for each frame, the boxes that the benchmark's rules left to be compared."""
+    """Also returns, for each frame, the boxes that the benchmark's rules left to be compared.
+
+    Labels without ids have only those.
+    """
     frames = output.scored_frames(labels)
     steps = {frame: step for step, frame in enumerate(frames)}
-    prepare = _by_kitti_rules if labels.format == "kitti" else _by_mot_rules
     with tempfile.TemporaryDirectory() as scratch:
-        data = prepare(Path(scratch), labels, steps, output, classes)
+        if labels.format == "kitti":
+            data = _by_kitti_rules(Path(scratch), labels, steps, output, classes)
+        else:
+            data = _by_mot_rules(Path(scratch), labels, steps, _outside_regions(labels, output), benchmark)
     results = {
         name: {key: np.asarray(value).tolist() for key, value in metric.eval_sequence(data).items()}
         for name, metric in _metrics().items()
+        if labels.has_ids
     }
     return results, [
         compare(frame, output.stamps[frame], data["gt_dets"][step], data["tracker_dets"][step])
         for frame, step in steps.items()
         if frame in output.stamps
     ]
+
+
+def box_f1(comparisons: Sequence[Comparison]) -> list[float]:
+    """The boxes of either side that have a partner, and all boxes."""
+    boxes = sum(len(one.truth) + len(one.reported) for one in comparisons)
+    return [boxes - sum(one.error for one in comparisons), boxes]
 
 
 def combine(results: Sequence[Results]) -> Results:
@@ -74,13 +87,18 @@ def _metrics() -> dict[str, Any]:
 def _by_kitti_rules(
     folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, classes: tuple[str, ...]
 ) -> dict[str, Any]:
-    (scored,) = classes
+    (chosen,) = classes
+    scored = chosen if chosen in KITTI_SCORED else "car"
 
     def line(step: int, identity: int, kind: str, cut: float, hidden: float, box: Box) -> str:
         left, top, width, height = box
         return f"{step} {identity} {kind} {cut} {hidden} 0 {left} {top} {left + width} {top + height}\n"
 
-    rows = [row for row in labels.rows if row.label.lower() in _KITTI_TYPES]
+    if chosen == scored:
+        rows = [row for row in labels.rows if row.label.lower() in _KITTI_TYPES]
+    else:  # a class that the benchmark does not score goes by its rules for cars
+        rows = [row for row in labels.rows if row.is_region]
+        rows += [row._replace(label=scored) for row in labels.rows if is_class(row.label, classes)]
     truth = [
         line(step, n, row.label, row.truncated, row.occluded, row.box) for step, n, row in _truth(rows, steps)
     ]
@@ -93,18 +111,20 @@ def _by_kitti_rules(
 
 
 def _by_mot_rules(
-    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, classes: tuple[str, ...]
+    folder: Path, labels: Labels, steps: Mapping[int, int], output: Output, benchmark: str
 ) -> dict[str, Any]:
-    """MOT17's: a row scored 0 does not count, and a box on it is forgiven if its class is a distractor."""
+    """A row scored 0 does not count, and a box on it is forgiven if its class is a distractor.
+
+    MOT20 has one more such class than MOT17.
+    """
 
     def line(step: int, identity: int, box: Box, ignored_class: str | None = None) -> str:
         ending = (
-            "1,1" if ignored_class is None else f"0,{ignored_class if ignored_class in _MOT_CLASSES else 1}"
+            "1,1" if ignored_class is None else f"0,{ignored_class if ignored_class in MOT_CLASSES else 1}"
         )
         return f"{step + 1},{identity},{box[0]},{box[1]},{box[2]},{box[3]},{ending}\n"
 
-    mot = labels.format == "mot"  # whose classes are numbers, not names
-    rows = [row for row in labels.rows if mot or is_class(row.label, classes)]
+    mot, rows = labels.format == "mot", [row for row in labels.rows if not row.is_region]
     truth = [
         line(step, n, row.box, row.label if mot and row.score == 0 else None)
         for step, n, row in _truth(rows, steps)
@@ -115,11 +135,28 @@ def _by_mot_rules(
         truth,
         [line(*track) for track in _tracks(output, steps)],
         "pedestrian",
-        BENCHMARK="MOT17",
+        BENCHMARK="MOT20" if benchmark == "MOT20" else "MOT17",
         SKIP_SPLIT_FOL=True,
         SEQ_INFO={"0": len(steps)},
         GT_LOC_FORMAT="{gt_folder}/label_02/{seq}.txt",
     )
+
+
+def _outside_regions(labels: Labels, output: Output) -> Output:
+    """Without the tracks that lie on no label and mostly in a crowd."""
+    crowded, by_frame = {row.frame for row in labels.rows if row.is_region}, defaultdict(list)
+    for row in labels.rows if crowded else ():
+        by_frame[row.frame, row.is_region].append(row)
+    tracks = dict(output.tracks)
+    for frame in crowded & tracks.keys():
+        likely = [track for track in tracks[frame] if track.score >= SUBMITTED_SCORE]
+        boxes = boxes_of(likely)
+        on_labels = match(boxes, boxes_of(by_frame[frame, False]))
+        excused = mostly_inside(boxes, boxes_of(by_frame[frame, True]))
+        tracks[frame] = [
+            track for place, track in enumerate(likely) if place in on_labels or not excused[place]
+        ]
+    return replace(output, tracks=tracks)
 
 
 def _prepared(
@@ -149,5 +186,5 @@ def _tracks(
     numbers: dict[int, int] = {}
     for frame, tracks in output.tracks.items():
         for track in tracks:
-            if frame in steps and track.score >= _SUBMITTED_SCORE and is_class(track.label, classes):
+            if frame in steps and track.score >= SUBMITTED_SCORE and is_class(track.label, classes):
                 yield steps[frame], numbers.setdefault(track.id, len(numbers)), track.box

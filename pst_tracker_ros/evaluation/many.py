@@ -1,40 +1,21 @@
 """The protocol `many`: a detector's boxes in, tracks out, all targets in one tracker."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from ..class_names import class_name
-from ..geometry.boxes import Array, clip, overlap
-from ..objects import Box, Track
+from ..geometry.boxes import clip
+from ..objects import Box, Track, Vehicle
 from ..recordings.events import Boxes, Event, Frame, Problems
 from ..recordings.labels import Label, Labels
 from ..recordings.replay import Follower, replay
-from .classes import ClassChoice, is_class
 from .collision import SETTLING, CollisionErrors
-from .scores import Comparison
+from .held import Held
+from .matching import boxes_of, match
 from .truth import distances_by_id
-
-
-def of_classes(
-    events: Iterable[Event], choice: ClassChoice, names: tuple[str, ...], problems: Problems
-) -> Iterator[Event]:
-    seen: set[str] = set()
-    for event in events:
-        if isinstance(event, Boxes):
-            named = [replace(box, label=class_name(box.label, names)) for box in event.detections]
-            seen.update(box.label for box in named)
-            given = [box for box in named if is_class(box.label, choice.given)]
-            yield replace(event, detections=given)
-        else:
-            yield event
-    if seen and not any(is_class(label, choice.scored) for label in seen):
-        scored, found = ", ".join(choice.scored), ", ".join(sorted(seen)[:10])
-        problems.once("wrong_class", f"the class {scored} is scored, but the detections are only {found}")
 
 
 @dataclass
@@ -45,6 +26,8 @@ class Output:
     sizes: dict[int, tuple[int, int]] = field(default_factory=dict)
     tracks: dict[int, list[Track]] = field(default_factory=dict)
     """With their boxes cut to the picture."""
+    held: dict[int, list[Track]] = field(default_factory=dict)
+    """The detector's last boxes, if the tracker was behind a `Held`."""
     detections: dict[int, list[Box]] = field(default_factory=dict)
     stale: set[int] = field(default_factory=set)
     """Frames that came out of order, and so have no answer to score."""
@@ -61,7 +44,12 @@ class Output:
         return sorted(set(labels.labelled or range(1 + max(self.tracks))) - self.stale)
 
 
-def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> Output:
+def collect(
+    events: Iterable[Event],
+    tracker: Follower,
+    problems: Problems,
+    on_answer: Callable[[Frame, list[Track], Vehicle | None], None] = lambda *_: None,
+) -> Output:
     output, told = Output(), []
 
     def noted() -> Iterator[Event]:
@@ -81,6 +69,9 @@ def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> O
             output.cameras[frame.index] = camera.position[:2]
             if vehicle.speed is not None:
                 output.motions[frame.index] = vehicle.speed, vehicle.yaw_rate
+        on_answer(frame, tracks, vehicle)
+        if isinstance(tracker, Held):
+            output.held[frame.index] = tracker.boxes
         output.tracks[frame.index] = [
             replace(track, box=tuple(box))
             for track, box in zip(tracks, boxes, strict=True)
@@ -92,13 +83,6 @@ def collect(events: Iterable[Event], tracker: Follower, problems: Problems) -> O
     for place, event in zip(nearest, told, strict=True):
         output.detections.setdefault(frames[place], []).extend(found.box for found in event.detections)
     return output
-
-
-def compare(frame: int, stamp: float, truth: Array, reported: Array) -> Comparison:
-    """A frame's error is its count of missed and false boxes."""
-    hits = len(match(truth, reported))
-    missed, false = len(truth) - hits, len(reported) - hits
-    return Comparison(frame, stamp, truth, reported, missed + false, f"{missed} missed, {false} false")
 
 
 def collision_errors(rows: Sequence[Label], output: Output) -> CollisionErrors:
@@ -118,15 +102,3 @@ def collision_errors(rows: Sequence[Label], output: Output) -> CollisionErrors:
     for identity, series in estimates.items():
         errors.add(distances[identity], series)
     return errors
-
-
-def boxes_of(items: Sequence[Label] | Sequence[Track]) -> Array:
-    return np.array([item.box for item in items], float).reshape(-1, 4)
-
-
-def match(truth: Array, reported: Array, least_overlap: float = 0.5) -> Mapping[int, int]:
-    """One to one, from rows of `truth` to rows of `reported`."""
-    overlaps = overlap(truth[:, None], reported[None])
-    overlaps[~(overlaps >= least_overlap)] = 0  # a detector's box may be NaN
-    pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
-    return {row: column for row, column in pairs if overlaps[row, column]}

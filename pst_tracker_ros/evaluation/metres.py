@@ -7,7 +7,8 @@ import numpy as np
 
 from ..recordings.labels import Labels
 from .classes import KITTI_ROAD_USERS
-from .many import Output, boxes_of, match
+from .many import Output
+from .matching import boxes_of, match
 from .pairing import LabelledFrame
 from .paths import ground_velocity, paths_of
 from .scores import Samples

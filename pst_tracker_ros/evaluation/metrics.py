@@ -30,6 +30,26 @@ class Metric:
         return f"{value:.{self.decimals}f}" if value < 1e4 or not self.decimals else ">9999"
 
 
+_HELD = "The same with no tracker: each output of the detector stands until its next."
+TROUBLES = {
+    "frame_rate": Metric("frame Hz", "One over the median step between the frames' stamps.", 1, True),
+    "stamp_gaps": Metric("gaps", "Steps that are over 1.5 times that.", 0, False),
+    "longest_gap": Metric("longest s", "The longest step.", 2, False),
+    "jitter_ms": Metric(
+        "jitter ms", "The 95th percentile of the other steps' distance from the median.", 1, False
+    ),
+    "detector_rate": Metric("detector Hz", "The detector's outputs in a second.", 1, True),
+    "detector_gap": Metric("silence s", "The longest step between their stamps.", 2, False),
+    "detector_delay": Metric(
+        "delay s", "The median time from an image's arrival to that of its boxes.", 3, False
+    ),
+    "detector_delay_p95": Metric("delay p95", "The 95th percentile of that time.", 3, False),
+    "set_aside": Metric("set aside", "Boxes, and whole messages, that the tracker could not use.", 0, False),
+    "blind": Metric("blind", "The share of frames for which the node would publish no tracks.", 3, False, 1),
+    "warnings": Metric("warnings", "Times that a track's time to impact fell under 2.5 s.", 0, False),
+}
+"""Of a recording without labels, with its detector as it was recorded."""
+
 METRICS = {
     "frames": Metric("frames", "Frames read.", 0),
     "targets": Metric("targets", "Targets followed.", 0),
@@ -49,6 +69,21 @@ METRICS = {
         True,
         100,
     ),
+    "held_hota": Metric("HOTA held", _HELD, 1),
+    "box_f1": Metric(
+        "box F1", "The share of labels and likely tracks that overlap by 0.5, in per cent.", 1, True, 100
+    ),
+    "held_box_f1": Metric("F1 held", _HELD, 1),
+    "compared": Metric("compared", "Outputs of the detector that the tracker had not been given.", 0),
+    "agreement": Metric(
+        "agreement",
+        "The mean overlap of those boxes and the tracks with each other, weighted by score, in per cent. "
+        "It is no accuracy: the detector's mistakes count as right, and ids play no part.",
+        1,
+        True,
+        100,
+    ),
+    "held_agreement": Metric("held", _HELD, 1),
     "mota": Metric("MOTA", "Multi-object tracking accuracy, in per cent.", 1, True, 100),
     "idf1": Metric("IDF1", "The F1 score of identities, in per cent.", 1, True, 100),
     "id_switches": Metric("id switches", "Times that a labelled object changed its track.", 0, False),
@@ -102,9 +137,28 @@ METRICS = {
     ),
     "ms_p95": Metric("ms p95", "The 95th percentile of that time.", 2, False),
     "cpu_ms": Metric("CPU ms", "Like ms, but processor time, of all threads together.", 2, False),
+    **TROUBLES,
 }
 
+
+def _share(parts_and_wholes: Array) -> float:
+    part, whole = parts_and_wholes.reshape(-1, 2).sum(axis=0)
+    return part / whole if whole else math.nan
+
+
 _FROM_SAMPLES: dict[str, tuple[str, Callable[[Array], Any]]] = {
+    **{
+        name: (name, lambda sums: 100 * _share(sums))
+        for name in ("agreement", "held_agreement", "box_f1", "held_box_f1")
+    },
+    **{name: (name, np.sum) for name in ("compared", "stamp_gaps", "set_aside", "warnings")},
+    # Of several recordings, the worst stands for all.
+    **{name: (name, np.min) for name in ("frame_rate", "detector_rate")},
+    **{
+        name: (name, np.max)
+        for name in ("longest_gap", "jitter_ms", "detector_gap", "detector_delay", "detector_delay_p95")
+    },
+    "blind": ("blind", _share),
     **{
         f"{name}_error": (f"{name}_error", np.median)
         for name in ("distance", "across", "parked_speed", "moving_speed")
@@ -137,12 +191,11 @@ def figures(scores: Sequence[Score]) -> dict[str, float]:
 
 
 def pooled(parts: Sequence[Samples]) -> dict[str, float]:
-    """The figures in metres and of warnings."""
     found = {}
     for name, (source, reduce) in _FROM_SAMPLES.items():
         if cases := [case for part in parts for case in part.get(source, ())]:
             found[name] = float(reduce(np.array(cases)))
-    return found
+    return {name: value for name, value in found.items() if not math.isnan(value)}
 
 
 def curves(scores: Sequence[Score]) -> dict[str, list[float]]:
@@ -203,8 +256,9 @@ def _many_targets(scores: Sequence[Score]) -> dict[str, float]:
     results = [score["trackeval"] for score in scores if score["trackeval"]]
     if not any(result["CLEAR"]["CLR_TP"] + result["CLEAR"]["CLR_FN"] for result in results):
         return {}  # with nothing labelled, TrackEval's zeros would read as a bad tracker
-    total = combine(results)
+    total, held = combine(results), [score["held_trackeval"] for score in scores if score["held_trackeval"]]
     return {
+        **({"held_hota": 100 * float(combine(held)["HOTA"]["HOTA"].mean())} if held else {}),
         "hota": 100 * float(total["HOTA"]["HOTA"].mean()),
         "mota": 100 * float(total["CLEAR"]["MOTA"]),
         "idf1": 100 * float(total["Identity"]["IDF1"]),

@@ -8,7 +8,8 @@ import numpy as np
 from ..geometry.boxes import visible_share
 from ..objects import Track
 from ..recordings.labels import Label, Labels
-from .many import Output, boxes_of, match
+from .many import Output
+from .matching import boxes_of, match
 
 ON_A_LABEL = 0.3  # overlap; a loose box still tells a planner that something is there
 
@@ -27,7 +28,7 @@ class LabelledFrame(NamedTuple):
 
 def labelled_frames(labels: Labels, output: Output) -> list[LabelledFrame]:
     def is_object(row: Label) -> bool:
-        return row.score != 0 if labels.format == "mot" else row.label.lower() != "dontcare"
+        return not row.is_region and (labels.format != "mot" or row.score != 0)
 
     def is_in_view(row: Label) -> bool:
         if labels.format == "kitti":

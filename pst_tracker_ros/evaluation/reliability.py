@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..geometry.boxes import intersection
 from ..recordings.labels import Labels
 from .classes import KITTI_ROAD_USERS
 from .collision import SETTLING, CollisionErrors
-from .many import Output, boxes_of, match
+from .many import Output
+from .matching import boxes_of, match, mostly_inside
 from .pairing import LabelledFrame
 from .scores import Reliability
 from .truth import KITTI_MIN_HEIGHT, distances_by_id, nearest_distance
@@ -22,7 +22,7 @@ _SCORE_BINS = 5
 def measure_reliability(frames: Sequence[LabelledFrame], labels: Labels, output: Output) -> Reliability:
     kitti = labels.format == "kitti"
     return Reliability(
-        unreported=_counted(list(_unreported(frames, output, kitti))),
+        unreported=_counted(list(_unreported(frames, output, kitti)) if labels.has_ids else []),
         score_bins=_score_bins(frames, KITTI_MIN_HEIGHT if kitti else 0),
         ttc_within_2std=_counted(list(_within_two_deviations(frames, labels, output))),
     )
@@ -45,8 +45,7 @@ def _score_bins(frames: Sequence[LabelledFrame], min_height: float) -> list[list
     bins = np.zeros((_SCORE_BINS, 3))
     for frame in frames:
         boxes, on_labels = boxes_of(frame.tracks), set(frame.pairs.values())
-        covered = intersection(boxes[:, None], boxes_of(frame.unlabelled)[None]).max(axis=1, initial=0)
-        excused = (boxes[:, 3] < min_height) | (covered > boxes[:, 2] * boxes[:, 3] / 2)
+        excused = (boxes[:, 3] < min_height) | mostly_inside(boxes, boxes_of(frame.unlabelled))
         for place, track in enumerate(frame.tracks):
             if place in on_labels or not excused[place]:
                 row = min(max(int(track.score * _SCORE_BINS), 0), _SCORE_BINS - 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import __version__
 from ..config import Config
+from .advice import Allowance, allowance
 from .metrics import curves, figures
 from .plan import Plan
 from .scores import OVERLAPS, PIXELS, Score
@@ -24,6 +25,8 @@ class Row:
     detect_every: int | None
     """None for the protocol `single`."""
     scores: Sequence[Score]
+    late: float = 0.0
+    """For `agreement`: seconds by which the detector was delayed further."""
 
     @cached_property
     def figures(self) -> dict[str, float]:
@@ -47,26 +50,41 @@ class Evaluation:
     @cached_property
     def totals(self) -> list[Row]:
         """Over the recordings that could be evaluated; look at `failures` before trusting them."""
-        pooled: dict[tuple[str, str, int | None], list[Score]] = defaultdict(list)
+        pooled: dict[tuple[str, str, int | None, float], list[Score]] = defaultdict(list)
         for run in self.runs:
-            pooled[run.benchmark, run.tracker, run.detect_every] += run.scores
+            pooled[run.benchmark, run.tracker, run.detect_every, run.late] += run.scores
         return [
-            Row(benchmark, None, name, every, scores) for (benchmark, name, every), scores in pooled.items()
+            Row(benchmark, None, name, every, scores, late)
+            for (benchmark, name, every, late), scores in pooled.items()
         ]
 
     @property
     def benchmarks(self) -> list[str]:
         return list(dict.fromkeys(run.benchmark for run in self.runs))
 
+    def allowances(self, benchmark: str) -> list[Allowance]:
+        """For each tracker: how slow and how late the detector may be, by agreement."""
+        totals = (
+            [row for row in self.totals if (row.benchmark, row.tracker) == (benchmark, name)]
+            for name in self.trackers
+        )
+        return list(filter(None, map(allowance, totals)))
+
     def figures(
-        self, tracker: str, *, detect_every: int | None = None, recording: str | None = None
+        self,
+        tracker: str,
+        *,
+        detect_every: int | None = None,
+        recording: str | None = None,
+        late: float = 0.0,
     ) -> dict[str, float]:
         """One tracker's totals, or its figures on one recording; by default at the first detector rate."""
         every = detect_every or self.plan.detect_every[0]
         rows = [
             row
             for row in (self.runs if recording else self.totals)
-            if (row.tracker, row.recording) == (tracker, recording) and row.detect_every in (None, every)
+            if (row.tracker, row.recording, row.late) == (tracker, recording, late)
+            and row.detect_every in (None, every)
         ]
         if len(rows) != 1:
             causes = [row.benchmark for row in rows] or [failure.reason for failure in self.failures]
@@ -76,7 +94,7 @@ class Evaluation:
     def as_json(self) -> dict[str, Any]:
         def describe(row: Row) -> dict[str, Any]:
             names = {"benchmark": row.benchmark, "tracker": row.tracker, "detect_every": row.detect_every}
-            return {**names, "figures": row.figures}
+            return {**names, "late": row.late, "figures": row.figures}
 
         return {
             "version": __version__,
@@ -91,8 +109,21 @@ class Evaluation:
                 {**describe(row), "recordings": len(row.scores), "curves": curves(row.scores)}
                 for row in self.totals
             ],
+            "allowances": [
+                asdict(one) for benchmark in self.benchmarks for one in self.allowances(benchmark)
+            ],
             "recordings": [
-                {"recording": row.recording, **describe(row), "notes": row.scores[0]["notes"]}
+                {
+                    "recording": row.recording,
+                    **describe(row),
+                    "detector": row.scores[0]["detector"],
+                    "notes": row.scores[0]["notes"],
+                    "troubles": row.scores[0]["troubles"],
+                    "warnings": [
+                        {key: value for key, value in warning.items() if key != "jpeg"}
+                        for warning in row.scores[0]["warnings"]
+                    ],
+                }
                 for row in self.runs
             ],
             "failures": [asdict(failure) for failure in self.failures],

@@ -7,16 +7,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..appearance.weights import weights_folder
-from ..batch import Checkpoints, Failed, run_batch
+from ..appearance.weights import weight_files
+from ..batch import Checkpoints, Failed, Task, run_batch
 from ..batch.work import attempt
 from ..config import Config
 from ..errors import InputError
-from ..recordings.layouts import find_recordings, fingerprint, recording_name
+from ..recordings.formats import box_files
+from ..recordings.layouts import find_recordings, recording_name
 from ..recordings.outputs import check_output
 from .hota import load_trackeval
 from .peers import OpenCvPeer
-from .plan import Plan
+from .plan import Plan, Run
 from .results import Evaluation, Failure, Row
 from .trackers import TrackerUnderTest, start
 from .trial import Trial
@@ -45,10 +46,8 @@ def evaluate(
     plan = _settled(plan or Plan(), trackers)
     paths, reasons = _find([inputs] if isinstance(inputs, Path | str) else inputs)
     _check_one_each(plan, len(paths))
-    code = [*sorted(Path(__file__).parents[1].rglob("*.py")), *_model_files(trackers.values())]
-
-    trials: dict[str, Trial] = {}
-    entries: list[tuple[str, str, str]] = []
+    tasks: list[Task] = []
+    entries: list[tuple[str, str, Run]] = []
     for name, path in paths.items():
         survey = attempt(partial(_survey, path, plan))
         if isinstance(survey, Failed):
@@ -57,22 +56,22 @@ def evaluate(
         protocol, files = survey
         for output in outputs:
             check_output(output, overwrite=True, inputs=files)
-        state = fingerprint(path, *files, *code)
         for tracker_name, tracker in trackers.items():
-            for every in plan.detect_every if protocol == "many" else [None]:
-                trial = Trial(path, tracker, every, plan)
-                trials[key := trial.key(state)] = trial
-                entries.append((name, tracker_name, key))
-    _check_ready(list(trials.values()), trackers.values() if not scheduler else ())
+            for run in plan.runs(protocol):
+                # Without the plan's other runs, so that a stored result outlives a change to those.
+                trial = Trial(path, tracker, run, replace(plan, detect_every=(1,), withheld=(), late=()))
+                tasks.append(Task(trial, (*files, *_model_files(tracker))))
+                entries.append((name, tracker_name, run))
+    _check_ready(plan, {run.protocol for _, _, run in entries}, trackers.values() if not scheduler else ())
 
     store = Checkpoints(checkpoints) if checkpoints else None
-    outcomes = run_batch(trials, jobs=jobs, scheduler=scheduler, checkpoints=store, on_progress=on_progress)
+    outcomes = run_batch(tasks, jobs=jobs, scheduler=scheduler, checkpoints=store, on_progress=on_progress)
     runs = []
-    for name, tracker_name, key in entries:
-        if isinstance(outcome := outcomes[key], Failed):
+    for (name, tracker_name, run), outcome in zip(entries, outcomes, strict=True):
+        if isinstance(outcome, Failed):
             reasons[name, outcome.reason].append(tracker_name)
         else:
-            runs.append(Row(outcome["benchmark"], name, tracker_name, trials[key].detect_every, [outcome]))
+            runs.append(Row(outcome["benchmark"], name, tracker_name, run.detect_every, [outcome], run.late))
     failures = [
         Failure(name, reason, sorted(set(who or trackers))) for (name, reason), who in reasons.items()
     ]
@@ -82,7 +81,7 @@ def evaluate(
 def _settled(plan: Plan, trackers: Mapping[str, TrackerUnderTest]) -> Plan:
     """With paths that mean the same in a worker's folder, and the protocol that OpenCV's trackers need."""
     if peers := [name for name, tracker in trackers.items() if isinstance(tracker, OpenCvPeer)]:
-        if plan.protocol == "many" or plan.detections or plan.detection_topic:
+        if plan.protocol in ("many", "agreement") or plan.detections or plan.detection_topic:
             raise InputError(f"{peers[0]} follows one target from its first box, and cannot use detections")
         plan = replace(plan, protocol="single")
     detections, labels, distances, camera = (
@@ -126,30 +125,25 @@ def _check_one_each(plan: Plan, recordings: int) -> None:
 def _survey(path: Path, plan: Plan) -> tuple[str, list[Path]]:
     """A recording's protocol, and every file that a trial of it reads."""
     recording = plan.open(path)
-    truth = [file for file in (label_file(recording, plan), plan.distances) if file]
+    truth = [
+        file for path in (label_file(recording, plan), plan.distances) if path for file in box_files(path)
+    ]
     return plan.protocol_for(recording), [*recording.files, *truth]
 
 
-def _model_files(trackers: Iterable[TrackerUnderTest]) -> list[Path]:
-    files = []
-    for tracker in trackers:
-        if isinstance(tracker, Config):
-            files += [Path(tracker.backbone), *sorted(weights_folder(tracker).glob("*.onnx"))]
-        elif isinstance(tracker, OpenCvPeer) and tracker.folder:
-            files += sorted(tracker.folder.glob("*.onnx"))
-    return files
+def _model_files(tracker: TrackerUnderTest) -> list[Path]:
+    if isinstance(tracker, Config):
+        return weight_files(tracker)
+    return sorted(tracker.folder.glob("*.onnx")) if isinstance(tracker, OpenCvPeer) and tracker.folder else []
 
 
-def _check_ready(trials: Sequence[Trial], trackers: Iterable[TrackerUnderTest]) -> None:
+def _check_ready(plan: Plan, protocols: set[str], trackers: Iterable[TrackerUnderTest]) -> None:
     """What would fail on every recording alike, such as missing weights, fails once and at once."""
-    if not trials:
-        return
-    for tracker in trackers:
+    for tracker in trackers if protocols else ():
         start(tracker)
-    plan = trials[0].plan
-    if any(trial.detect_every for trial in trials):
+    if "many" in protocols:
         load_trackeval()
-    elif plan.delay or plan.detect_every[0] != 1:
+    elif protocols == {"single"} and (plan.delay or plan.detect_every[0] != 1):
         logging.getLogger("pst_tracker_ros").warning(
             "no detector is in use, so its rate and delay play no part"
         )

@@ -30,13 +30,12 @@ def find_targets(labels: Labels, classes: tuple[str, ...]) -> list[Target]:
     kitti = labels.format == "kitti"
     tracks: dict[int, dict[int, Label]] = defaultdict(dict)
     for row in labels.rows:
-        if labels.format == "mot":
-            wanted = row.score != 0
-        elif kitti and not classes:
-            wanted = row.label.lower() in KITTI_ROAD_USERS
-        else:
-            wanted = is_class(row.label, classes) and row.label.lower() != "dontcare"
-        if wanted and row.box[2] > 0 and row.box[3] > 0:
+        wanted = (
+            is_class(row.label, classes or KITTI_ROAD_USERS)
+            if kitti
+            else labels.format != "mot" or row.score != 0
+        )
+        if wanted and not row.is_region and row.box[2] > 0 and row.box[3] > 0:
             tracks[row.id][row.frame] = row
     if kitti:
         return [target for rows in tracks.values() if (target := _road_user(rows))]

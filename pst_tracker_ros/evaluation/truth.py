@@ -2,16 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from ..errors import InputError
+from ..recordings.formats import own_boxes
 from ..recordings.labels import Label, Labels
 from ..recordings.recording import Recording
 from ..recordings.tables import read_rows, row_error
+from .classes import ClassChoice, choose_labels
 from .plan import Plan
 
 KITTI_MIN_HEIGHT = 25  # pixels; KITTI's own limit for a box that counts
+_IDS_OPTIONAL = "yolo", "coco", "cvat", "bdd"
 
 
 def nearest_distance(row: Label) -> float | None:
@@ -33,14 +39,16 @@ def distances_by_id(rows: Iterable[Label]) -> dict[int, dict[int, float]]:
 
 
 def label_file(recording: Recording, plan: Plan) -> Path | None:
-    if plan.labels:
-        return plan.labels / f"{recording.name}.txt" if plan.labels.is_dir() else plan.labels
-    return recording.label_file
+    return own_boxes(plan.labels, recording.name) if plan.labels else recording.label_file
 
 
-def read_truth(recording: Recording, plan: Plan) -> Labels:
-    """Without the rows by which OTB marks a frame that lacks its target."""
+def read_truth(
+    recording: Recording, plan: Plan, class_names: tuple[str, ...] = ()
+) -> tuple[Labels, ClassChoice]:
+    """The labels of the plan's classes, without the rows by which OTB marks a frame that lacks its target."""
     labels, source = recording.labels(plan.labels), label_file(recording, plan)
+    if labels.format in _IDS_OPTIONAL:
+        labels = _identified(labels)
     rows, seen = [], set()
     for row in labels.rows:
         is_box = all(map(math.isfinite, row.box)) and min(row.box[2:]) >= 0
@@ -49,19 +57,40 @@ def read_truth(recording: Recording, plan: Plan) -> Labels:
         cause = None
         if not is_box:
             cause = "a box must be finite, with no negative width or height"
-        elif row.label.lower() != "dontcare":
+        elif not row.is_region:
             if row.id < 0:
                 cause = "it has no id, like a detection; ground truth needs one for each object"
             elif (row.frame, row.id) in seen:
                 cause = f"the id {row.id} comes twice on one frame"
+            seen.add((row.frame, row.id))
         if cause:
-            where = f"{plan.truth_topic}, frame {row.frame}"
-            raise row_error(source, row.line, cause) if source else InputError(f"{where}: {cause}")
-        seen.add((row.frame, row.id))
+            where = f"{source}, {row.place}" if row.place else f"{plan.truth_topic}, frame {row.frame}"
+            raise InputError(f"{where}: {cause}")
         rows.append(row)
     if not rows:
         raise InputError(f"{source or plan.truth_topic} holds no labels")
-    return Labels(labels.format, rows, labels.labelled)
+    chosen, classes = choose_labels(
+        replace(labels, rows=rows), plan.classes, class_names, own=not plan.labels
+    )
+    if not any(row.score and not row.is_region for row in chosen.rows) and plan.classes:
+        kinds = ", ".join(sorted({row.label[:40] for row in rows})[:20])
+        recording.problems.once(
+            "other_classes", f"the labels of {recording.name} have only the classes {kinds}"
+        )
+    return chosen, classes
+
+
+def _identified(labels: Labels) -> Labels:
+    """A tool for single pictures gives a box no id, or a new one on each frame."""
+    uses = Counter(row.id for row in labels.rows if not row.is_region)
+    followed = sum(times for identity, times in uses.items() if identity >= 0 and times > 1)
+    if 2 * followed < uses.total():
+        places: defaultdict[int, Iterator[int]] = defaultdict(count)
+        return replace(
+            labels, rows=[row._replace(id=next(places[row.frame])) for row in labels.rows], has_ids=False
+        )
+    fresh = count(max(uses, default=0) + 1)
+    return replace(labels, rows=[row if row.id >= 0 else row._replace(id=next(fresh)) for row in labels.rows])
 
 
 def read_distances(path: Path, frames: int) -> dict[int, float]:

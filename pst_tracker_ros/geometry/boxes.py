@@ -1,5 +1,6 @@
 """Geometry on arrays of boxes, whose last axis is left, top, width, height."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -66,3 +67,15 @@ def placed(parts: Array, frames: Array) -> Array:
     """The inverse of `relative`."""
     sides = frames[..., 2:]
     return np.concatenate([frames[..., :2] + parts[..., :2] * sides, parts[..., 2:] * sides], axis=-1)
+
+
+def upright_box(
+    x: float, y: float, width: float, height: float, turn: float
+) -> tuple[float, float, float, float]:
+    """The one round a box that is turned by so many radians about its centre, x and y."""
+    if not math.isfinite(turn):
+        width = height = math.nan
+    elif width > 0 and height > 0:
+        cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
+        width, height = width * cos + height * sin, width * sin + height * cos
+    return x - width / 2, y - height / 2, width, height

@@ -1,5 +1,6 @@
 """A `sensor_msgs/CameraInfo` as a Camera, and back."""
 
+import re
 from array import array
 from typing import Any, NamedTuple
 
@@ -84,5 +85,5 @@ def calibration_message(make: Make, header: Any, camera: Camera) -> Any:
 
 def beside(image_topic: str) -> str:
     """Where image_transport looks for an image's `camera_info`."""
-    namespace, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
+    namespace, slash, _ = re.sub("/(compressed|ffmpeg|foxglove)$", "", image_topic).rpartition("/")
     return f"{namespace}{slash}camera_info"

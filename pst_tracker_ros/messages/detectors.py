@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..geometry.boxes import upright_box
 from ..limits import MAX_DETECTIONS
 from ..objects import Box, Detection
 from .autoware import CLASSES
@@ -57,13 +58,7 @@ def _autoware(found: Any) -> Detection:
 
 def _upright_box(pose: Any, size_x: float, size_y: float) -> Box:
     centre = getattr(pose, "position", pose)  # before Humble there was no `position`
-    width, height, theta = float(size_x), float(size_y), float(pose.theta)
-    if not math.isfinite(theta):
-        width = height = math.nan
-    elif width > 0 and height > 0:
-        cos, sin = abs(math.cos(theta)), abs(math.sin(theta))
-        width, height = width * cos + height * sin, width * sin + height * cos
-    return centre.x - width / 2, centre.y - height / 2, width, height
+    return upright_box(centre.x, centre.y, float(size_x), float(size_y), float(pose.theta))
 
 
 class _Layout(NamedTuple):

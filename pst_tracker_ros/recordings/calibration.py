@@ -3,20 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ..errors import InputError
 from ..messages.calibration import Calibration
-
-MAX_BYTES = 100_000
+from .documents import read_yaml
 
 
 def read_calibration_file(path: Path, *, rectified: bool) -> Calibration:
     try:
-        with path.open("rb") as file:
-            text = file.read(MAX_BYTES)
-        # Every value stays text, since YAML 1.1 takes 1e-3 for a word.
-        fields = yaml.load(text, yaml.BaseLoader) if len(text) < MAX_BYTES else None
+        fields = read_yaml(path)
         if not isinstance(fields, dict):
             raise InputError("it is not ROS's calibration YAML, with image_width and camera_matrix")
         calibration = Calibration(
@@ -29,9 +23,7 @@ def read_calibration_file(path: Path, *, rectified: bool) -> Calibration:
         )
         calibration.camera(rectified=rectified)  # so that its faults are named with the file
         return calibration
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (yaml.YAMLError, InputError) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 

@@ -2,15 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
+from ..errors import InputError
 from ..geometry.boxes import Array
 from ..geometry.camera import Camera
 from ..objects import Detection, Problem
 
+ASSUMED_RATE = 30.0
 _SHOWN_OF_A_KIND = 5
 
 
@@ -39,6 +43,8 @@ class Frame:
     camera: Camera | None = None
     odometry: tuple[Motion, ...] = ()
     """What has come since the frame before."""
+    assumed_rate: float | None = None
+    """Set where its stamp rests on a guess."""
 
     @cached_property
     def image(self) -> Array:
@@ -55,9 +61,34 @@ class Boxes:
     arrival: float
     stamp_ns: int
     pinned: bool = False
+    refusal: str | None = None
+    """Why the message could not be read. It then has no boxes, but does not say that there were none."""
 
 
 Event = Frame | Boxes
+
+
+class Footage(Protocol):
+    """A bag, a video or a folder of pictures."""
+
+    @property
+    def files(self) -> list[Path]: ...
+
+    @property
+    def length(self) -> int | None: ...
+
+    @property
+    def rate(self) -> float: ...
+
+    def frames(self) -> Iterator[Frame]: ...
+
+
+def first_size(frames: Iterable[Frame]) -> tuple[int, int] | None:
+    """The width and the height of the first that can be read."""
+    for frame in frames:
+        with suppress(InputError):
+            return frame.image.shape[1], frame.image.shape[0]
+    return None
 
 
 def timed_frame(index: int, seconds: float, load: Callable[[], Array]) -> Frame:
@@ -71,6 +102,7 @@ class Problems:
     def __init__(self, name: str = "") -> None:
         self.counts: Counter[str] = Counter()
         self.messages: list[str] = []
+        self._told: set[tuple[str, str]] = set()
         self._prefix = f"{name}: " if name else ""
 
     def __call__(self, problem: Problem) -> None:
@@ -81,5 +113,6 @@ class Problems:
 
     def once(self, kind: str, message: str) -> None:
         """For a fault of the file itself, which every pass over it finds again."""
-        if message not in self.messages:
+        if (kind, message) not in self._told:
+            self._told.add((kind, message))
             self(Problem(kind, message))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..errors import InputError
 from ..geometry.boxes import Array
 from ..messages.encodings import decode_picture
 from ..messages.scaling import Scaler
-from .events import Frame, Problems, timed_frame
+from .events import ASSUMED_RATE, Frame, Problems, timed_frame
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _DIGITS = re.compile(r"([0-9]+)")
@@ -42,8 +43,8 @@ def numbered_series(pictures: list[Path]) -> list[list[Path]]:
 
 
 class PictureFolder:
-    def __init__(self, folder: Path, rate: float, problems: Problems) -> None:
-        self.rate = rate
+    def __init__(self, folder: Path, rate: float | None, problems: Problems) -> None:
+        self.rate, self._assumed_rate = rate or ASSUMED_RATE, None if rate else ASSUMED_RATE
         self.files = _sequence(folder, problems)
         self._indices = _indices(self.files)
         self.length = self._indices[-1] + 1
@@ -52,10 +53,16 @@ class PictureFolder:
             message = f"{missing} of {self.length} frames are missing, the first after {self.files[gap - 1]}"
             problems.once("missing_frames", message)
 
+    @property
+    def indices(self) -> dict[str, int]:
+        """Each picture's frame, by its name without the ending."""
+        return {path.stem: index for path, index in zip(self.files, self._indices, strict=True)}
+
     def frames(self) -> Iterator[Frame]:
         scaler = Scaler()
         for index, path in zip(self._indices, self.files, strict=True):
-            yield timed_frame(index, index / self.rate, scaler.loader(partial(self._load, path)))
+            frame = timed_frame(index, index / self.rate, scaler.loader(partial(self._load, path)))
+            yield replace(frame, assumed_rate=self._assumed_rate)
 
     def _load(self, path: Path) -> Array:
         try:

@@ -3,20 +3,23 @@
 import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypedDict
 
-from .. import __version__
+from ..appearance.weights import weight_files
+from ..batch import Task
+from ..batch.checkpoints import draft_of
 from ..config import Config
 from ..errors import InputError
 from ..threads import limit_threads
 from ..tracking.tracker import Tracker
 from .blindness import Blindness, BlindnessLog
 from .events import Problems
-from .layouts import fingerprint
-from .outputs import staged
+from .formats import box_files, own_boxes
+from .layouts import own_files, recording_name
+from .outputs import check_output, staged
 from .recording import Recording
 from .replay import replay
 from .sinks import Sink, open_sink, text_sink
@@ -49,42 +52,50 @@ class TrackJob:
     overwrite: bool = False
     printed: str | None = None
     """The kind of rows to write to standard output, if any."""
+    drafts: bool = False
+    """Whether a batch puts the outputs in place."""
 
     def __call__(self, progress: Progress = lambda done, total: None) -> Summary:
         recording = Recording(self.path, **self.source, config=self.config)
         if not recording.has_boxes:
             raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")
+        recording.warn_of_rate()
         problems = Problems(recording.name)
         tracker = Tracker(self.config, on_problem=problems)
         tracker.set_detector_connected(recording.has_detector)
         with ExitStack() as drafts, ExitStack() as writers, limit_threads(self.config.threads):
             # Every writer closes before any draft is moved, so one that fails replaces nothing.
-            sinks = [("rows", text_sink(sys.stdout, self.printed))] if self.printed else []
+            sinks = [text_sink(sys.stdout, self.printed)] if self.printed else []
             for path, kind in self.outputs.items():
-                draft = drafts.enter_context(staged(path, overwrite=self.overwrite, inputs=recording.files))
+                check_output(path, overwrite=True, inputs=recording.files)
+                draft = drafts.enter_context(
+                    staged(draft_of(path) if self.drafts else path, overwrite=self.overwrite)
+                )
                 rate = recording.rate if kind == "video" else 0.0
-                sinks.append((kind, writers.enter_context(open_sink(draft, kind, rate, tracker))))
+                sinks.append(writers.enter_context(open_sink(draft, kind, rate, tracker)))
             return self._track(recording, tracker, problems, sinks, progress)
 
-    def anchored(self) -> "TrackJob":
-        """With absolute paths, for a worker that has another working directory."""
+    def as_task(self) -> Task:
+        """For a batch, whose workers may have another working directory."""
         source = {
             key: part.absolute() if isinstance(part, Path) else part for key, part in self.source.items()
         }
         outputs = {path.absolute(): kind for path, kind in self.outputs.items()}
-        return replace(self, path=self.path.absolute(), outputs=outputs, source=source)
-
-    def identity(self) -> str:
-        """Everything that the result depends on."""
-        files = fingerprint(self.path, self.source.get("detections"), self.source.get("camera"))
-        return f"{__version__} {replace(self.anchored(), overwrite=False)} {files}"
+        job = replace(
+            self, path=self.path.absolute(), outputs=outputs, source=source, overwrite=False, drafts=True
+        )
+        inputs = [*own_files(self.path), *weight_files(self.config), *filter(None, [source.get("camera")])]
+        if source.get("detections"):
+            with suppress(InputError, OSError):  # the job will say what is wrong
+                inputs += box_files(own_boxes(source["detections"], recording_name(self.path)))
+        return Task(job, tuple(inputs), tuple(outputs), self.overwrite)
 
     def _track(
         self,
         recording: Recording,
         tracker: Tracker,
         problems: Problems,
-        sinks: list[tuple[str, Sink]],
+        sinks: list[Sink],
         progress: Progress,
     ) -> Summary:
         steps = replay(
@@ -94,10 +105,8 @@ class TrackJob:
         blind = BlindnessLog()
         for frame, tracks in steps:
             blind.add(frame.stamp, tracker.blindness)
-            for kind, write in sinks:
-                # As on the node's topics, an empty array must mean a clear road.
-                if kind != "mcap" or not tracker.blindness:
-                    write(frame, tracks)
+            for write in sinks:
+                write(frame, tracks)
             frames += 1
             ids.update(track.id for track in tracks)
             progress(frame.index + 1, recording.length)

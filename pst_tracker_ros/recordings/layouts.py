@@ -1,7 +1,6 @@
 """What a path holds, by its name and what lies beside it."""
 
 import configparser
-import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,12 +9,15 @@ from typing import Literal
 
 from ..errors import InputError
 from .folders import PICTURE_SUFFIXES, listing, numbered_series
-from .video import VIDEO_SUFFIXES
 
 Kind = Literal["bag", "video", "images", "otb", "kitti", "mot"]
 
 BAG_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd", ".bag", ".bag.active")
-_KITTI_RATE, _OTB_RATE = 10.0, 30.0
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv"),
+    *(".flv", ".ogv", ".3gp", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpg", ".mjpeg", ".y4m"),
+)
+_KITTI_RATE = 10.0
 _SEARCH_DEPTH = 6
 # NAME_3.mcap from rosbag2, and NAME_2024-01-31-12-00-00_3.bag from ROS 1
 _SPLIT_NAME = re.compile(r"(.*?)(?:_?\d{4}(?:-\d\d){5})?_(\d+)\.(?:mcap|db3|bag)(?:\.\w+)?", re.IGNORECASE)
@@ -32,6 +34,8 @@ class Layout:
     detection_files: tuple[Path, ...] = ()
     calibration: Path | None = None
     odometry: Path | None = None
+    benchmark: str = ""
+    """Such as MOT20, for a sequence that is named after one."""
 
     @property
     def texts(self) -> list[Path]:
@@ -59,18 +63,12 @@ def identify(path: Path) -> Layout:
     return _recognise(path) or Layout("images", path)
 
 
-def fingerprint(path: Path, *others: Path | None) -> str:
-    """Changes when a file of the recording does, or one of these other files or folders."""
-    places = [place for place in others if place]
+def own_files(path: Path) -> list[Path]:
+    """The files and folders of a recording, found without opening it."""
     with suppress(InputError, OSError):  # opening the recording will say what is wrong with it
         layout = identify(path)
-        places += [layout.footage, path / "seqinfo.ini", *layout.texts]
-    digest = hashlib.sha256()
-    for place in places:
-        with suppress(OSError):
-            for file in listing(place) if place.is_dir() else [place]:
-                digest.update(ascii((file.name, (facts := file.stat()).st_size, facts.st_mtime_ns)).encode())
-    return digest.hexdigest()
+        return [layout.footage, path / "seqinfo.ini", *layout.texts]
+    return [path]
 
 
 def bag_files(folder: Path) -> list[Path]:
@@ -123,7 +121,9 @@ def _mot(folder: Path) -> Layout | None:
         raise InputError(
             f"{folder / 'seqinfo.ini'}: frameRate must be a number, not {info['framerate']!r}"
         ) from None
-    return Layout("mot", pictures, rate, _existing(folder / "gt/gt.txt"), _existing(folder / "det/det.txt"))
+    files = _existing(folder / "gt/gt.txt"), _existing(folder / "det/det.txt")
+    named = re.match(r"MOT\d\d", info.get("name", folder.resolve().name).upper())
+    return Layout("mot", pictures, rate, *files, benchmark=named[0] if named else "")
 
 
 def _sequence_info(path: Path) -> dict[str, str]:
@@ -142,7 +142,7 @@ def _otb(folder: Path) -> Layout | None:
     labels = tuple(path for path in texts if pattern.fullmatch(path.name) and path.stat().st_size)
     if not labels:
         return None
-    layout = Layout("otb", folder / "img", _OTB_RATE, labels)
+    layout = Layout("otb", folder / "img", None, labels)
     if layout.footage.is_dir():
         return layout
     if _pictures(folder):

@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ..config import REMOVED, SETTINGS, Config
-from ..errors import ConfigError
+from ..errors import ConfigError, InputError
 from ..parameter_names import own_parameters
+from .documents import read_yaml
 
 _NODE_NAME = "pst_tracker"
 _OWNED_BY_ROS = ("use_sim_time", "qos_overrides", "start_type_description_service")
@@ -40,15 +39,13 @@ def read_parameters(path: Path) -> dict[str, Any]:
 
     try:
         # Every value stays text until its setting's type is known, so that 1e-3 is a number and 0 a class.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+        document = read_yaml(path) or {}
         if not isinstance(document, dict):
             raise ConfigError("it must map settings to values, as config/tracker.yaml does")
         section = _own_section(document)
         given = {name: value for name, value in section.items() if name.split(".")[0] not in _OWNED_BY_ROS}
         return {name: _typed(name, value) for name, value in own_parameters(given, warn).items()}
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}") from None
-    except (yaml.YAMLError, ConfigError) as error:
+    except (InputError, ConfigError) as error:
         raise ConfigError(f"{path}: {error}") from None
 
 

@@ -12,13 +12,12 @@ from ..messages.vehicle import is_rectified
 from ..objects import Box, Detection
 from .calibration import read_calibration_file
 from .detections import DetectionFile
-from .events import Boxes, Event, Frame, Problems
+from .events import Boxes, Event, Footage, Frame, Problems, first_size
 from .folders import PictureFolder
-from .labels import Format, Label, Labels, read_labels
+from .formats import Clip, box_files, open_boxes, own_boxes
+from .labels import BoxFile, Format, Label, Labels
 from .layouts import Layout, find_recordings, identify, recording_name
-from .tables import row_error
 from .vehicle import VehicleFiles
-from .video import DEFAULT_RATE, VideoFile
 
 if TYPE_CHECKING:
     from .bags.reader import Bag
@@ -29,9 +28,10 @@ MIN_RATE, MAX_RATE = 0.01, 10_000
 class Recording:
     """A bag, a video, a folder of pictures or a data set's sequence. It holds no file open.
 
-    Boxes come from `detections` (a file, or a folder with NAME.txt), from `detection_topic` and from
-    `boxes`, which are pinned on the first frame. With none of those they are the recording's own.
-    Detections that score under `min_score` are dropped.
+    Boxes come from `detections` (a file, a YOLO folder, or a folder with either under each recording's
+    name), from `detection_topic` and from `boxes`, which are pinned on the first frame. With none of those
+    they are the recording's own. Detections that score under `min_score` are dropped. `detections_from` and
+    `labels_from` are those files' numbers for the first frame, where it is not their format's own.
 
     Each frame has the camera and the odometry that the recording knows of. `camera` is a calibration file to
     use instead of its own, and `config` says how to read both.
@@ -51,6 +51,8 @@ class Recording:
         camera: Path | None = None,
         odometry_topic: str | None = None,
         config: Config | None = None,
+        detections_from: int | None = None,
+        labels_from: int | None = None,
     ) -> None:
         check_min_score(min_score)
         self._min_score = min_score
@@ -63,15 +65,17 @@ class Recording:
         self.warnings = self.problems.messages
         if detections and detection_topic:
             raise InputError("give --detections or --detection-topic, not both")
-        self._boxes, self._detections = list(boxes), detections and self._own_file(detections)
+        self._boxes, self._detections = list(boxes), detections and own_boxes(detections, self.name)
+        self._first_frames = {"--detections-from": detections_from, "--labels-from": labels_from}
         self._detection_topic, self._truth_topic = detection_topic, None
         self._uses_own_boxes = not (boxes or detections or detection_topic)
         config, self._camera_file = config or Config(), camera
+        self._scales_boxes = bool(config.detector_width)
         rectified = is_rectified(config, image_topic or "")
         calibration = read_calibration_file(camera, rectified=rectified) if camera else None
         self._bag: Bag | None = None
         self._vehicle: VehicleFiles | None = None
-        self._footage: Bag | VideoFile | PictureFolder
+        self._footage: Footage
         if self.layout == "bag":
             from .bags import reader  # rosbags takes a while to import
 
@@ -88,6 +92,17 @@ class Recording:
             self._vehicle = VehicleFiles(self._found, self._footage, calibration, config, self.problems)
         self.length = self._footage.length
         """The number of frames that the recording claims, if it does."""
+        self.benchmark = self._found.benchmark
+        is_folder = isinstance(self._footage, PictureFolder)
+        self.is_rate_assumed = is_folder and rate is None and self._found.rate is None
+        if self.is_rate_assumed and self.layout != "otb":  # OTB's own figures need no time
+            self.warn_of_rate()
+
+    def warn_of_rate(self) -> None:
+        if self.is_rate_assumed:
+            text = f"{self.path} has no frame rate, so {self.rate:g} Hz is assumed"
+            advice = "Speeds and times to collision rest on that guess, and none is drawn; give --fps"
+            self.problems.once("assumed_rate", f"{text}. {advice}")
 
     @property
     def rate(self) -> float:
@@ -98,7 +113,7 @@ class Recording:
         """Every file that belongs to the input, and so must never be written."""
         described = [self.path / name for name in ("metadata.yaml", "seqinfo.ini")]
         texts = [*self._found.texts, *filter(None, (self._detections, self._camera_file)), *described]
-        return [*self._footage.files, *(path for path in texts if path.exists())]
+        return [*self._footage.files, *(file for path in texts if path.exists() for file in box_files(path))]
 
     @property
     def has_boxes(self) -> bool:
@@ -106,7 +121,12 @@ class Recording:
 
     @property
     def has_detector(self) -> bool:
-        return bool(self._detection_file or self._box_topics[0])
+        return bool(self.detector_source)
+
+    @property
+    def detector_source(self) -> str:
+        """The file or the topic, if there is one."""
+        return str(self._detection_path or self._box_topics[0] or "")
 
     @property
     def has_targets(self) -> bool:
@@ -132,14 +152,19 @@ class Recording:
         """The ground truth: of this file or folder, else of the truth topic, else the data set's own."""
         if path is None and self._bag and self._truth_topic:
             return self._bag.labels(self._truth_topic)
-        files = [self._own_file(path)] if path else self._found.label_files
+        files = [own_boxes(path, self.name)] if path else self._found.label_files
         if not files:
             raise InputError(
                 f"{self.path} has no labels of its own; give a label file or a ground-truth topic"
             )
-        parts = [read_labels(file) for file in files]
-        for file, part in zip(files, parts, strict=True):
-            self._check_fit(file, part.format, max(part.rows, key=lambda row: row.frame, default=None))
+        parts = []
+        for file in files:
+            boxes = self._open_boxes(file, "--labels-from")
+            rows = list(boxes.rows)
+            self._check_fit(
+                file, boxes.format, max(rows, key=lambda row: row.frame, default=None), "--labels-from"
+            )
+            parts.append(Labels(boxes.format, rows, frozenset(boxes.covered) or None))
         if len(parts) == 1:
             return parts[0]
         return Labels("otb", [row._replace(id=n) for n, part in enumerate(parts, 1) for row in part.rows])
@@ -160,21 +185,48 @@ class Recording:
         return detections, None if targets == detections else targets
 
     @cached_property
-    def _detection_file(self) -> DetectionFile | None:
+    def _detection_path(self) -> Path | None:
         own = self._found.detection_files if self._uses_own_boxes else ()
         if len(own) > 1:
             choices = ", ".join(map(str, own))
             raise InputError(f"{self.path} has several detectors; choose one with --detections: {choices}")
-        if (path := self._detections or next(iter(own), None)) is None:
+        return self._detections or next(iter(own), None)
+
+    @cached_property
+    def _detection_file(self) -> DetectionFile | None:
+        if (path := self._detection_path) is None:
             return None
-        file = DetectionFile(path, "pedestrian" if self.layout == "mot" else "", self.problems)
-        self._check_fit(path, file.format, file.last)
+        boxes = self._open_boxes(path, "--detections-from")
+        if boxes.format == "yolo" and self._scales_boxes:
+            raise InputError(
+                f"{path} has fractions of the picture, so set detector_width and detector_height to 0"
+            )
+        file = DetectionFile(path, boxes, "pedestrian" if self.layout == "mot" else "", self.problems)
+        self._check_fit(path, boxes.format, file.last, "--detections-from")
         return file
 
-    def _own_file(self, path: Path) -> Path:
-        return path / f"{self.name}.txt" if path.is_dir() else path
+    @cached_property
+    def _size(self) -> tuple[int, int]:
+        if not (size := first_size(self._footage.frames())):
+            raise InputError(f"no frame of {self.path} can be read")
+        return size
 
-    def _check_fit(self, path: Path, kind: Format, last: Label | None) -> None:
+    def _open_boxes(self, path: Path, option: str) -> BoxFile:
+        pictures = self._footage.indices if isinstance(self._footage, PictureFolder) else {}
+        first = self._first_frames[option]
+        clip = Clip(
+            self.name,
+            self.length or 0,
+            pictures,
+            lambda: self._size,
+            lambda: self.rate,
+            first,
+            option,
+            self.problems,
+        )
+        return open_boxes(path, clip)
+
+    def _check_fit(self, path: Path, kind: Format, last: Label | None, option: str) -> None:
         """OTB has a row for every frame; the others must not run past the end."""
         if last is None:
             return
@@ -190,9 +242,9 @@ class Recording:
         if kind == "otb":
             cause = f"it ends after {last.frame + 1} rows, but needs one for each of the {length} frames"
         else:
-            first = 1 if kind == "mot" else 0
+            first = int(kind == "mot") if (given := self._first_frames[option]) is None else given
             cause = f"it names frame {last.frame + first}, past the last frame, {length - 1 + first},"
-        raise row_error(path, last.line, f"{cause} of {self.path}")
+        raise InputError(f"{path}, {last.place}: {cause} of {self.path}")
 
 
 open_recording = Recording
@@ -211,14 +263,16 @@ def _only_recording(path: Path) -> Path:
     return first
 
 
-def _open_footage(found: Layout, rate: float | None, problems: Problems) -> VideoFile | PictureFolder:
+def _open_footage(found: Layout, rate: float | None, problems: Problems) -> Footage:
     rate = found.rate if rate is None else rate
     if rate is not None and not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(
             f"the frame rate of {found.footage} must be from {MIN_RATE} to {MAX_RATE}, not {rate:g}"
         )
     if found.footage.is_dir():
-        return PictureFolder(found.footage, rate or DEFAULT_RATE, problems)
+        return PictureFolder(found.footage, rate, problems)
+    from .video.reader import VideoFile
+
     return VideoFile(found.footage, rate, problems)
 
 

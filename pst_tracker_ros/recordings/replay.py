@@ -80,7 +80,10 @@ def replay(
         tell_of_vehicle(tracker, frame, report)
         own = None
         for boxes in arrived:
-            if boxes.pinned:
+            if boxes.refusal:
+                if hasattr(tracker, "refuse_detections"):
+                    tracker.refuse_detections(boxes.refusal)
+            elif boxes.pinned:
                 tracker.add_targets(boxes.detections, boxes.stamp)
             elif abs(boxes.stamp - frame.stamp) <= SAME_STAMP:
                 own = [*(own or ()), *boxes.detections]

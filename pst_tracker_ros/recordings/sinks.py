@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from ..drawing import draw_tracks, title
+from ..drawing import as_shown, draw_tracks, title
 from ..errors import InputError
+from ..geometry.boxes import Array
 from ..objects import Track
 from ..tracking.tracker import Tracker
 from .events import Frame
 from .rows import CSV_COLUMNS, csv_cells, kitti_row, mot_row
-from .video import VideoWriter
 
 Sink = Callable[[Frame, Sequence[Track]], None]
 
@@ -32,22 +32,26 @@ def output_format(path: Path) -> str:
 
 @contextmanager
 def open_sink(path: Path, kind: str, rate: float, tracker: Tracker) -> Iterator[Sink]:
-    """`kind` is "video", or one that `output_format` gives. `tracker` is where the tracks come from."""
+    """`kind` is "video", "viewable", or one that `output_format` gives. The tracks come from `tracker`."""
     if kind == "video":
+        from .video.writer import VideoWriter
+
         with VideoWriter(path, rate) as video:
-            yield lambda frame, tracks: video.write(
-                draw_tracks(
-                    frame.image, tracks, title(frame.index, frame.stamp), tracker.vehicle, tracker.blindness
-                )
-            )
-    elif kind == "mcap":
+            yield lambda frame, tracks: video.write(_annotated(frame, tracks, tracker))
+    elif kind in ("mcap", "viewable"):
         from .bags.writer import bag_writer  # rosbags takes a while to import
 
-        with bag_writer(path, lambda: tracker.config.base_frame if tracker.vehicle else None) as write:
+        with bag_writer(path, tracker, pictures=kind == "viewable") as write:
             yield write
     else:
         with path.open("w", encoding="utf-8", newline="") as text:
             yield text_sink(text, kind)
+
+
+def _annotated(frame: Frame, tracks: Sequence[Track], tracker: Tracker) -> Array:
+    tracks, notice = as_shown(tracks, frame.assumed_rate)
+    heading = f"frame {frame.index}  {notice}" if notice else title(frame.index, frame.stamp)
+    return draw_tracks(frame.image, tracks, heading, tracker.vehicle, tracker.blindness)
 
 
 def text_sink(text: TextIO, kind: str) -> Sink:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..limits import MAX_LINE
 
-MAX_LINE = 10_000  # characters; a KITTI row has about 150
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # a spreadsheet's #DIV/0! is a row gone wrong
 _DECIMAL = re.compile(r"([-+]?\d+)([.,])(\d+(?:[eE][-+]?\d+)?)")
 
@@ -17,6 +17,19 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     is_header: bool
+
+    def number(self, column: int) -> float:
+        try:
+            return float(self.cells[column])
+        except ValueError:
+            raise ValueError(
+                f"column {column + 1} must be a number, not {self.cells[column][:40]!r}"
+            ) from None
+
+    def whole(self, column: int) -> int:
+        if not (value := self.number(column)).is_integer():
+            raise ValueError(f"column {column + 1} must be a whole number, not {self.cells[column][:40]!r}")
+        return int(value)
 
 
 def row_error(path: Path, line: int, cause: str) -> InputError:
@@ -34,7 +47,7 @@ def is_number(cell: str) -> bool:
 def read_rows(path: Path) -> Iterator[Row]:
     """The cells of each line that is neither blank nor a comment. Titles and headers come first."""
     in_header, marks = True, set[str]()
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if len(line) > MAX_LINE:
             raise row_error(path, number, f"it is over {MAX_LINE} characters long, so this is not a table")
         cells = _cells(line.rstrip())
@@ -53,7 +66,7 @@ def read_rows(path: Path) -> Iterator[Row]:
         yield Row(number, cells, in_header)
 
 
-def _lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path) -> Iterator[str]:
     try:
         with path.open(encoding="utf-8-sig") as text:
             while line := text.readline(MAX_LINE + 1):

@@ -1,18 +1,15 @@
 """The camera and the odometry of a recording that is not a bag."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from ..config import Config
 from ..errors import InputError
 from ..geometry.camera import Camera
 from ..messages.calibration import Calibration
-from .events import Frame, Motion, Problems
-from .folders import PictureFolder
+from .events import Footage, Frame, Motion, Problems, first_size
 from .kitti import CAMERA_POSITION, read_oxts, read_projection
 from .layouts import Layout
-from .video import VideoFile
 
 
 class VehicleFiles:
@@ -21,7 +18,7 @@ class VehicleFiles:
     def __init__(
         self,
         layout: Layout,
-        footage: PictureFolder | VideoFile,
+        footage: Footage,
         calibration: Calibration | None,
         config: Config,
         problems: Problems,
@@ -57,9 +54,5 @@ class VehicleFiles:
 
 def _camera_of(frames: Iterable[Frame], projection: tuple[float, ...]) -> Camera | None:
     """KITTI's files do not say what size they are for."""
-    size = None
-    for frame in frames:
-        with suppress(InputError):
-            size = frame.image.shape[1], frame.image.shape[0]
-            break
+    size = first_size(frames)
     return Camera(size, [projection[row : row + 3] for row in (0, 4, 8)]) if size else None

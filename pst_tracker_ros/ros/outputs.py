@@ -14,12 +14,12 @@ from ..messages.bodies import objects_message
 from ..messages.common import stamp_seconds
 from ..messages.detections import tracks_message
 from ..messages.kinematics import kinematics_message
+from ..messages.markers import markers_message
+from ..messages.status import status_message
 from ..objects import Problem, Track
 from ..tracking.tracker import Tracker
-from .markers import markers_message
 from .messages import image_message, make
 from .parameters import Parameters
-from .status import status_message
 
 
 class Outputs:
@@ -46,10 +46,10 @@ class Outputs:
         header = Header(stamp=header.stamp, frame_id=tracker.config.base_frame)
         self._objects.publish(objects_message(make, header, tracks))
         if self._markers.get_subscription_count():
-            self._markers.publish(markers_message(header, tracks))
+            self._markers.publish(markers_message(make, header, tracks))
 
     def judge(self, header: Any, verdict: str, causes: list[Problem]) -> None:
-        self._status.publish(status_message(header, verdict, causes))
+        self._status.publish(status_message(make, header, verdict, causes))
 
     def show(self, header: Any, image: Array, tracks: list[Track], tracker: Tracker, number: int) -> bool:
         """Returns whether anyone was listening."""

@@ -14,6 +14,7 @@ from ..messages.common import stamp_seconds
 from ..messages.detectors import DETECTIONS, DETECTORS, detections_stamp, read_detections
 from ..messages.encodings import decode_compressed, decode_image
 from ..messages.scaling import Scaler
+from ..messages.status import status_causes
 from ..objects import Problem
 from ..tracking.tracker import Tracker
 from .health import Health
@@ -103,8 +104,7 @@ class Pipeline:
         with self._costing_only("frames_malformed", self.images.topic):
             outcome = self._track(frame)
         causes = [*outcome.causes, *self.health.take_news()]
-        verdict = "degraded" if causes and outcome.verdict == "complete" else outcome.verdict
-        self._outputs.judge(frame.message.header, verdict, causes)
+        self._outputs.judge(frame.message.header, outcome.verdict, causes)
         with self._costing_only("frames_malformed", self.images.topic):
             if outcome.show and outcome.show():
                 self.health.count("frames_drawn")
@@ -174,8 +174,7 @@ class Pipeline:
         self.health.count("frames_tracked")
         self.health.timing("processing", time.monotonic() - self._woken)
         self.health.timing("latency", self._now() - stamp)
-        faults = dict.fromkeys([*tracker.concerns, *tracker.detector_faults, *self.vehicle.faults])
-        causes = [fault for fault in faults if fault.kind != "other classes"]
+        causes = [*status_causes(tracker), *self.vehicle.faults]
         number = self.health.counts["frames_received"] - 1
         show = partial(self._outputs.show, header, image, tracks, tracker, number)
         return _Outcome("blind" if blindness else "complete", causes, show)

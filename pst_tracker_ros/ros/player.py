@@ -13,6 +13,7 @@ from vision_msgs.msg import Detection2DArray
 from ..config import Config
 from ..errors import InputError
 from ..messages.detections import detections_message
+from ..objects import Detection
 from ..recordings.events import Boxes, Event, Frame
 from .messages import header_message, image_message, image_topic, make, message_type
 from .rivals import RivalWatch
@@ -86,7 +87,9 @@ class Player:
             stamp = published_stamp(event)
             if isinstance(event, Boxes):
                 publisher = self.targets if event.pinned else self.detections
-                message = detections_message(make, header_message(stamp, frame_id), event.detections)
+                # Neither silence nor an empty message, so a box that the node refuses stands in for it.
+                boxes = [Detection((math.nan,) * 4)] if event.refusal else event.detections
+                message = detections_message(make, header_message(stamp, frame_id), boxes)
             else:
                 frame_id = event.frame_id or "camera"
                 try:

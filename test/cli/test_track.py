@@ -20,6 +20,7 @@ from recording_samples import (
     camera,
     drive,
     image_message,
+    read_labels,
     vehicle_messages,
     write_bag,
     write_kitti,
@@ -33,7 +34,6 @@ from pst_tracker_ros.messages.common import stamp_nanoseconds
 from pst_tracker_ros.messages.detectors import read_detections
 from pst_tracker_ros.messages.kinematics import read_kinematics
 from pst_tracker_ros.recordings.events import Frame
-from pst_tracker_ros.recordings.labels import read_labels
 from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import open_recording
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pst_tracker_ros.geometry.boxes import overlap
-from pst_tracker_ros.recordings.video import VideoWriter
+from pst_tracker_ros.recordings.video.writer import VideoWriter
 from pst_tracker_ros.rendering import render_drive
 
 

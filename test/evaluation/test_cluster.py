@@ -9,7 +9,7 @@ import time
 import pytest
 
 from pst_tracker_ros import TrackerError
-from pst_tracker_ros.batch import cluster
+from pst_tracker_ros.batch import pools
 from pst_tracker_ros.evaluation import evaluate
 
 distributed = pytest.importorskip("distributed", reason="--scheduler needs the extra 'cluster'")
@@ -65,7 +65,7 @@ def test_a_worker_killed_at_work_changes_no_figure(command, dask, clips, tmp_pat
 
 
 def test_an_address_with_no_scheduler_is_named(clips, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

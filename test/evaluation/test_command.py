@@ -52,6 +52,9 @@ def test_one_command_gives_a_table_json_and_a_page_that_stands_alone(command, cl
         "HOTA against detector rate",
         "What a score is worth",
         "Error over time",
+        "Time to collision",
+        "detector only",
+        str(drive / "det/0000.txt"),
     ):
         assert heading in page.text
     assert {address.split(";")[0] for address in page.addresses} == {"data:image/svg+xml", "data:image/jpeg"}

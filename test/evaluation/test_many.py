@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import cv2
@@ -9,7 +10,7 @@ from pst_tracker_ros import Config, Detection, InputError, Track
 from pst_tracker_ros.evaluation import Plan, evaluate
 from pst_tracker_ros.messages.detections import detections_message, tracks_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.bags.messages import make_header, make_message
 
 pytest.importorskip("trackeval", reason="HOTA needs the extra 'evaluate'")
 
@@ -94,7 +95,78 @@ def test_kitti_scores_one_class_by_its_own_rules(write):
     ]
     drive = write.kitti(labels, [(i, -1, box, kind, 0, 20) for i in range(10) for box, kind in seen], 10)
     assert scores(run(drive))[0] == scores(run(drive, only_class="Pedestrian"))[0] == pytest.approx(100)
-    assert "car or pedestrian" in run(drive, only_class="tram").failures[0].reason
+    assert scores(run(drive, only_class="bollard"))[:2] == [0, 0]
+
+
+def test_kitti_scores_a_class_that_its_benchmark_does_not(write):
+    rows = [
+        (i, n, box, kind, 0, 20)
+        for i in range(5)
+        for n, (box, kind) in enumerate([(LEFT, "Tram"), (RIGHT, "Car")])
+    ]
+    assert scores(run(write.kitti(rows, rows[2:], 5), only_class="tram"))[1] == pytest.approx(80)
+
+
+@pytest.mark.parametrize(("name", "mota"), [("MOT17-02", 0), ("MOT20-02", 100)])
+def test_mot20_also_forgives_a_box_on_a_vehicle_with_no_motor(write, name, mota):
+    labels = [
+        (i, n, box, *kind) for i in range(5) for n, box, kind in [(1, LEFT, (1, 1)), (2, RIGHT, (0, 6))]
+    ]
+    result = run(write.mot(labels, standing(LEFT, RIGHT, frames=range(5)), 5, name))
+    assert scores(result)[1] == mota
+    assert result.benchmarks[0].startswith("MOT20") == (mota == 100)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "mota"), [("1", 100), ("person", 100), ("3", 60), ("Car", 60), ("4", 0), ("1,3", 80)]
+)
+@pytest.mark.parametrize("named", [False, True])
+def test_class_chooses_mot_labels_by_number_or_name(write, chosen, mota, named):
+    """The cars are marked to be ignored, as in MOT17, and two are not detected."""
+    scene = [(1, LEFT, 1, 1), (2, MIDDLE, 0, 3), (3, RIGHT, 1, 4)]
+    labels = [(i, *thing) for i in range(5) for thing in scene]
+    kinds = ("pedestrian", "car") if named else (1, 3)
+    found = [(i, -1, box, 1, kind) for i in range(5) for box, kind in zip((LEFT, MIDDLE), kinds, strict=True)]
+    street = write.mot(labels, [row for row in found if row[0] < 3 or row[2] == LEFT], 5)
+    assert scores(run(street, only_class=chosen))[1] == pytest.approx(mota)
+
+
+def test_a_class_that_no_label_has_lists_those_that_are_there(write):
+    result = run(write.mot(standing(LEFT), standing(LEFT), 10), only_class="horse")
+    assert "hota" not in result.figures("it")
+    assert "have only the classes 1" in " ".join(result.runs[0].scores[0]["notes"])
+
+
+def coco(path, *boxes, frames=range(10)):
+    images = [{"id": i, "file_name": f"{i:06}.jpg"} for i in frames]
+    labels = [{"image_id": i, "bbox": box, **rest} for i in frames for box, rest in boxes]
+    path.write_text(json.dumps({"images": images, "annotations": labels}))
+    return path
+
+
+def test_labels_without_ids_are_scored_by_their_boxes_alone(write, tmp_path):
+    street = write.mot(standing(LEFT), standing(LEFT, MIDDLE), 10)
+    labels = coco(tmp_path / "a.json", (LEFT, {}), (MIDDLE, {}), (RIGHT, {}), frames=range(0, 10, 2))
+    figures = run(street, labels=labels).figures("it")
+    assert (figures["box_f1"], figures["phantoms"]) == (80, 0)
+    assert not {"hota", "idf1", "unreported"} & figures.keys()
+    assert "have no ids" in run(street, labels=labels, protocol="single").failures[0].reason
+
+
+def test_a_track_in_a_crowd_is_not_false(write, tmp_path):
+    labels = coco(tmp_path / "a.json", (LEFT, {"track_id": 4}), ((100, 0, 150, 200), {"iscrowd": 1}))
+    street = write.mot(standing(LEFT), standing(LEFT, MIDDLE), 10)
+    assert scores(run(street, labels=labels)) == pytest.approx([100, 100, 100, 0])
+
+
+def test_a_report_has_what_holding_the_detections_would_give(write):
+    jumping = [(i, 1, (20 + 100 * (i % 2), 50, 40, 80)) for i in range(10)]
+    still = run(write.mot(standing(LEFT), standing(LEFT), 10, "a"), detect_every=[2], pictures=True).figures(
+        "it"
+    )
+    assert (still["hota"], still["held_hota"]) == pytest.approx((50, 100))
+    moving = run(write.mot(jumping, jumping, 10, "b"), detect_every=[2], pictures=True).figures("it")
+    assert moving["held_hota"] == pytest.approx(100 / 3)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pst_tracker_ros import Detection, InputError
 from pst_tracker_ros.messages.detections import tracks_message
 from pst_tracker_ros.messages.detectors import DETECTIONS, read_detections
 from pst_tracker_ros.recordings.bags.definitions import standard_types
-from pst_tracker_ros.recordings.bags.writer import make_header
+from pst_tracker_ros.recordings.bags.messages import make_header
 
 
 def test_the_definitions_keep_the_published_type_hash():

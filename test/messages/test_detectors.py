@@ -53,7 +53,7 @@ def test_autowares_score_and_class(tmp_path, existence, guesses, score, label):
 
 def test_a_version_with_other_fields_is_named_and_gives_no_empty_road(tmp_path):
     recording = autoware_bag(tmp_path, 1.0, [], region="area")
-    assert not [one for one in recording if isinstance(one, Boxes)]
+    assert ["other fields" in one.refusal for one in recording if isinstance(one, Boxes)] == [True]
     assert f"this version of {AUTOWARE} has other fields" in recording.warnings[0]
 
 

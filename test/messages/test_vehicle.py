@@ -14,7 +14,7 @@ from pst_tracker_ros.geometry.camera import OPTICAL
 from pst_tracker_ros.messages.calibration import Calibration, beside, calibration_message, read_calibration
 from pst_tracker_ros.messages.transforms import mount_message
 from pst_tracker_ros.messages.vehicle import VehicleMessages, is_rectified
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.bags.messages import make_header, make_message
 
 K, D = (700, 0, 650, 0, 690, 350, 0, 0, 1), (-0.28, 0.09, 0.001, -0.002, -0.01)
 R, P = cv2.Rodrigues(np.array([0.01, -0.02, 0.015]))[0], (600, 0, 640, 0, 0, 600, 360, 0, 0, 0, 1, 0)

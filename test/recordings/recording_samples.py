@@ -16,7 +16,9 @@ from pst_tracker_ros.messages.common import pose_message, pose_parts
 from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.messages.transforms import mount_message
 from pst_tracker_ros.recordings.bags.definitions import standard_types
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.bags.messages import make_header, make_message
+from pst_tracker_ros.recordings.formats import Clip, open_boxes
+from pst_tracker_ros.recordings.labels import Labels
 from pst_tracker_ros.rendering import render_drive
 
 EPOCH = 1_700_000_000_123_456_789
@@ -180,3 +182,8 @@ def write_kitti(root, name="0000", frames=None, left=0):
         (root / kind).mkdir(exist_ok=True)
         (root / kind / f"{name}.txt").write_text("".join(rows))
     return folder
+
+
+def read_labels(path, **clip):
+    file = open_boxes(path, Clip(**clip))
+    return Labels(file.format, list(file.rows))

@@ -26,7 +26,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from pst_tracker_ros import Detection, InputError
 from pst_tracker_ros.messages.detectors import DETECTIONS
 from pst_tracker_ros.recordings.bags.definitions import COMPRESSED_IMAGE, IMAGE, standard_types
-from pst_tracker_ros.recordings.bags.writer import make_header, make_message
+from pst_tracker_ros.recordings.bags.messages import make_header, make_message
 from pst_tracker_ros.recordings.events import Boxes, Frame
 from pst_tracker_ros.recordings.layouts import bag_files, find_recordings
 from pst_tracker_ros.recordings.recording import open_recording
@@ -269,7 +269,7 @@ def test_a_damaged_message_costs_only_itself(tmp_path):
     assert shown([first, last]) == [0, 1]
     with pytest.raises(InputError, match="not a valid sensor_msgs/msg/Image"):
         shown([broken])
-    assert sum(isinstance(event, Boxes) for event in recording.events()) == 2
+    assert [bool(event.refusal) for event in recording if isinstance(event, Boxes)] == [False, True, False]
     assert "left out a message on /detections" in recording.warnings[0]
 
 

@@ -1,7 +1,7 @@
 import pytest
+from recording_samples import read_labels
 
 from pst_tracker_ros import InputError
-from pst_tracker_ros.recordings.labels import read_labels
 
 CLEAN = {
     "otb": ("x,y,w,h", "11,21,30,40\n12.5,22,30,40\n"),
@@ -53,7 +53,7 @@ def test_each_format_counts_from_its_own_origin(read, kind):
 @pytest.mark.parametrize("kind", CLEAN)
 def test_a_file_as_saved_reads_as_a_clean_one(read, kind, form):
     clean, saved = read(CLEAN[kind][1]), read(AS_SAVED[form](*CLEAN[kind]))
-    assert [row._replace(line=0) for row in saved.rows] == [row._replace(line=0) for row in clean.rows]
+    assert [row._replace(place="") for row in saved.rows] == [row._replace(place="") for row in clean.rows]
 
 
 def test_the_columns_that_scoring_needs(read):
@@ -89,3 +89,27 @@ def test_the_columns_that_scoring_needs(read):
 def test_a_wrong_file_is_named_with_its_line_and_cause(read, text, message):
     with pytest.raises(InputError, match=rf"étiquettes 1\.txt.*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("ending", "label"),
+    [
+        (",2", "2"),
+        (",2.0,-1", "2"),
+        (",2,-1,-1", "2"),
+        (",traffic light,1", "traffic light"),
+        (",car,-1,-1", "car"),
+        (",-1,-1,-1", ""),
+        (",4,5.5,0", ""),  # MOT15's place in the world
+    ],
+)
+def test_column_8_is_a_class_by_number_or_name(read, ending, label):
+    (row,) = read(f"1,-1,1,1,5,5,0.9{ending}").rows
+    assert (row.label, row.score, row.visibility) == (label, 0.9, 1)
+
+
+def test_rows_that_count_from_0_need_the_option_that_the_error_names(tmp_path):
+    (path := tmp_path / "det.txt").write_text("0,1,1,1,5,5\n2,1,1,1,5,5\n")
+    with pytest.raises(InputError, match="give --detections-from 0"):
+        read_labels(path, option="--detections-from")
+    assert [row.frame for row in read_labels(path, first_frame=0).rows] == [0, 2]

@@ -68,3 +68,21 @@ def test_an_old_or_shared_file_loads_with_warnings(load, caplog):
     removed, foreign = caplog.messages
     assert "tracker.yaml: the setting 'image_bits' was removed" in removed
     assert foreign.endswith("'wheel_radius', 'lidar'")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
+            "its aliases",
+        ),
+        ("#" * 2_000_000, "over 1 MB"),
+        ("[" * 1000, "recursion"),
+    ],
+    ids=["aliases", "long", "deep"],
+)
+def test_yaml_that_stands_for_too_much_is_refused(tmp_path, text, cause):
+    (tmp_path / "big.yaml").write_text(text)
+    with pytest.raises(ConfigError, match=f"big.yaml: .*{cause}"):
+        load_config(tmp_path / "big.yaml")

@@ -21,9 +21,8 @@ from recording_samples import (
 
 from pst_tracker_ros import Detection, InputError
 from pst_tracker_ros.recordings.events import Boxes
-from pst_tracker_ros.recordings.layouts import find_recordings, fingerprint
+from pst_tracker_ros.recordings.layouts import find_recordings
 from pst_tracker_ros.recordings.recording import open_recording
-from pst_tracker_ros.recordings.video import VideoWriter
 
 
 def boxes_of(recording):
@@ -66,33 +65,16 @@ def test_an_ambiguous_folder_says_why(tmp_path, names, cause):
         open_recording(write_pictures(tmp_path / "f", names))
 
 
-def test_a_video_keeps_its_rate(tmp_path):
-    path = write_video(tmp_path / "a b.mp4", [picture(n) for n in range(6)], 25).rename(tmp_path / "é%d.MP4")
-    assert [frame.stamp for frame in open_recording(path).frames()] == [n / 25 for n in range(6)]
-    assert [frame.stamp for frame in open_recording(path, rate=5).frames()] == [n / 5 for n in range(6)]
-
-
-def test_a_video_cut_short_gives_its_first_frames_and_a_warning(tmp_path):
-    path = write_video(tmp_path / "cut.avi", [picture(n) for n in range(40)], codec="MJPG")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    recording = open_recording(path)
-    assert 15 <= len(list(recording.frames())) <= 21
-    assert "cut short" in recording.warnings[0]
-
-
-@pytest.mark.parametrize("name", ["out.mp4", "out.avi", "out.mkv"])
-def test_a_written_video_loses_no_frame_and_no_edge(tmp_path, name):
-    with VideoWriter(tmp_path / name, 30000 / 1001) as video:
-        for size in [(65, 49), (65, 49), (32, 24)]:
-            video.write(np.full((*size[::-1], 3), 100, np.uint8))
-    recording = open_recording(tmp_path / name)
-    assert [frame.image.shape for frame in recording.frames()] == [(50, 66, 3)] * 3
-    assert not recording.warnings
+def test_a_folder_says_which_rate_it_assumed(folder):
+    guessed, told = open_recording(folder), open_recording(folder, rate=30)
+    assert "30 Hz is assumed" in guessed.warnings[0]
+    assert not told.warnings
+    assert [next(one.frames()).assumed_rate for one in (guessed, told)] == [30, None]
 
 
 def test_detections_are_dealt_to_their_frames_in_any_order(folder, tmp_path):
     (tmp_path / "det.txt").write_text("3,-1,1,1,5,5,-1\n1,-1,11,13,20,16,0.9\n3,-1,2,2,5,5,35\n")
-    recording = open_recording(folder, detections=tmp_path / "det.txt")
+    recording = open_recording(folder, detections=tmp_path / "det.txt", rate=10)
     found = [event.detections for event in boxes_of(recording)]
     assert found == [[Detection(BOX, 0.9)], [], [Detection((0, 0, 5, 5)), Detection((1, 1, 5, 5))], []]
     assert "line 3: the score 35 is outside 0 to 1" in recording.warnings[0]
@@ -160,13 +142,6 @@ def test_a_fleets_folder_is_searched(tmp_path):
     assert find_recordings(tmp_path) == expected
     with pytest.raises(InputError, match="holds 3 recordings"):
         open_recording(tmp_path)
-
-
-def test_a_fingerprint_follows_the_files(folder):
-    before = fingerprint(folder)
-    assert fingerprint(folder) == before
-    (folder / "2.png").write_bytes(b"other")
-    assert fingerprint(folder) != before
 
 
 @pytest.mark.parametrize(

@@ -15,4 +15,4 @@ def test_the_node_imports_none_of_the_tools(executable):
     ours = {name.split(".")[1] for name in loaded if name.startswith("pst_tracker_ros.")}
     assert {"ros", "messages"} <= ours
     assert not ours & TOOLS
-    assert not {"rosbags", "typer", "torch", "matplotlib"} & set(loaded)
+    assert not {"av", "ijson", "pebble", "rosbags", "typer", "torch", "matplotlib"} & set(loaded)

@@ -1,6 +1,7 @@
 """Message layouts: a bag's own where it embeds them, else the standard ones, else those installed.
 
-The `vision_msgs` field lists are those of the vision_msgs package (Apache-2.0).
+The field lists are those of the packages vision_msgs and ffmpeg_image_transport_msgs (Apache-2.0), and
+foxglove_msgs (MIT).
 """
 
 import os
@@ -17,8 +18,9 @@ from ...errors import InputError
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+VIDEO = ("foxglove_msgs/msg/CompressedVideo", FFMPEG_PACKET, "foxglove_msgs/msg/CompressedImage")
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
-OBJECTS = "vision_msgs/msg/Detection3DArray"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 ODOMETRY = "nav_msgs/msg/Odometry"
 TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
@@ -37,6 +39,27 @@ _VISION_MSGS = {
     "Detection3D": f"{_RESULTS}; BoundingBox3D bbox; string id",
     "Detection3DArray": "std_msgs/Header header; Detection3D[] detections",
 }
+_TIME, _METADATA = "builtin_interfaces/Time timestamp", "KeyValuePair[] metadata"
+_FOXGLOVE_MSGS = {
+    **dict.fromkeys(
+        ["CompressedVideo", "CompressedImage"], f"{_TIME}; string frame_id; uint8[] data; string format"
+    ),
+    "KeyValuePair": "string key; string value",
+    "Point2": "float64 x; float64 y",
+    "Color": "float64 r; float64 g; float64 b; float64 a",
+    "CircleAnnotation": f"{_TIME}; Point2 position; float64 diameter; float64 thickness; "
+    f"Color fill_color; Color outline_color; {_METADATA}",
+    "PointsAnnotation": f"{_TIME}; uint8 type; Point2[] points; Color outline_color; Color[] outline_colors; "
+    f"Color fill_color; float64 thickness; {_METADATA}",
+    "TextAnnotation": f"{_TIME}; Point2 position; string text; float64 font_size; "
+    f"Color text_color; Color background_color; {_METADATA}",
+    "ImageAnnotations": f"{_TIME}; CircleAnnotation[] circles; PointsAnnotation[] points; "
+    f"TextAnnotation[] texts; {_METADATA}",
+}
+_FFMPEG_MSGS = {
+    "FFMPEGPacket": "std_msgs/Header header; int32 width; int32 height; string encoding; uint64 pts; "
+    "uint8 flags; bool is_bigendian; uint8[] data"
+}
 _FOXY_TAIL = "sensor_msgs/Image source_img; bool is_tracking; string tracking_id"
 _FOXY = {"Detection2D": f"{_RESULTS}; BoundingBox2D bbox; {_FOXY_TAIL}"}
 _INCLUDE = re.compile(r'#include "(.+)\.idl"')
@@ -53,8 +76,13 @@ class Topic(NamedTuple):
 @cache
 def standard_types(*, foxy: bool = False) -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
-    for name, fields in (_VISION_MSGS | _FOXY if foxy else _VISION_MSGS).items():
-        store.register(get_types_from_msg(fields.replace("; ", "\n"), f"vision_msgs/msg/{name}"))
+    for package, messages in {
+        "vision_msgs": _VISION_MSGS | _FOXY if foxy else _VISION_MSGS,
+        "foxglove_msgs": _FOXGLOVE_MSGS,
+        "ffmpeg_image_transport_msgs": _FFMPEG_MSGS,
+    }.items():
+        for name, fields in messages.items():
+            store.register(get_types_from_msg(fields.replace("; ", "\n"), f"{package}/msg/{name}"))
     return store
 
 

@@ -1,6 +1,5 @@
 """A bag as frames, boxes and ground truth."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,18 +11,15 @@ from typing import Any
 
 from ...config import Config
 from ...errors import InputError
-from ...geometry.boxes import Array
 from ...messages.calibration import Calibration
 from ...messages.common import stamp_nanoseconds
 from ...messages.detectors import DETECTIONS, DETECTORS, detections_stamp, read_detections
-from ...messages.encodings import decode_compressed, decode_image
 from ...messages.scaling import Scaler
-from ...objects import Detection
-from ..events import Boxes, Event, Frame, Problems
+from ..events import ASSUMED_RATE, Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
-from ..video import DEFAULT_RATE
 from .clock import BagClock
-from .definitions import COMPRESSED_IMAGE, IMAGE, Topic, check_readable, deserialize
+from .definitions import COMPRESSED_IMAGE, IMAGE, VIDEO, Topic, check_readable, deserialize
+from .pictures import Shot, with_shots
 from .storage import Storage, inflated
 from .topics import choose_topic
 from .vehicle import BagVehicle, vehicle_topics
@@ -40,11 +36,10 @@ class Bag:
         odometry_topic: str | None,
     ) -> None:
         self._path, self._problems = path, problems
-        self._silence_counts = config.detector_silent_when_empty
         self._storage = Storage(path, problems)
         self.files = self._storage.files
         counts = self._storage.counts
-        topic = choose_topic(path, counts, (IMAGE, COMPRESSED_IMAGE), image_topic, "--image-topic")
+        topic = self._choose((IMAGE, COMPRESSED_IMAGE), VIDEO, image_topic, "--image-topic")
         if topic is None:
             listed = ", ".join(f"{name} ({kind})" for (name, kind), count in sorted(counts.items()) if count)
             cause = f"no image topic; it has {listed}" if listed else "no messages that can be read"
@@ -57,11 +52,19 @@ class Bag:
         self.length = sum(count for (name, _), count in counts.items() if name == topic)
 
     def detection_topic(self, wanted: str | None, besides: str | None) -> str | None:
-        """The standard type goes first, since another beside it is usually its source."""
-        choose = partial(
-            choose_topic, self._path, self._storage.counts, option="--detection-topic", besides=besides
-        )
-        return (None if wanted else choose((DETECTIONS,), None)) or choose(tuple(DETECTORS), wanted)
+        return self._choose((DETECTIONS,), tuple(DETECTORS), wanted, "--detection-topic", besides)
+
+    def _choose(
+        self,
+        usual: tuple[str, ...],
+        others: tuple[str, ...],
+        wanted: str | None,
+        option: str,
+        besides: str | None = None,
+    ) -> str | None:
+        """The usual types go first, since another beside them is mostly the same in another form."""
+        choose = partial(choose_topic, self._path, self._storage.counts, option=option, besides=besides)
+        return (None if wanted else choose(usual, None)) or choose((*usual, *others), wanted)
 
     def truth_topic(self, wanted: str) -> str | None:
         return choose_topic(self._path, self._storage.counts, (DETECTIONS,), wanted, "--truth-topic")
@@ -76,7 +79,7 @@ class Bag:
     def rate(self) -> float:
         stamps = [frame.stamp for frame in islice(self.frames(), 16)]
         steps = [after - before for before, after in pairwise(stamps) if after > before]
-        return 1 / median(steps) if steps else DEFAULT_RATE
+        return 1 / median(steps) if steps else ASSUMED_RATE
 
     def frames(self) -> Iterator[Frame]:
         return (event for event in self.events() if isinstance(event, Frame))
@@ -84,49 +87,55 @@ class Bag:
     def events(self, detection_topic: str | None = None, targets_topic: str | None = None) -> Iterator[Event]:
         clock, scaler, vehicle, index = BagClock(), Scaler(), self._new_vehicle(), 0
         names = [name for name in (self.image_topic, detection_topic, targets_topic) if name]
-        for topic, logged, data in self._storage.messages([*names, *self._vehicle_topics]):
-            if topic.name not in names:
-                try:
-                    vehicle.take(topic, data)
-                except InputError as error:
-                    self._problems.once("bad_message", f"left out messages on {topic.name}: {error}")
-                continue
-            arrival = clock.arrive(logged)
-            if topic.name == self.image_topic:
-                frame = self._frame(topic, data, index, clock, scaler, arrival)
-                odometry = vehicle.odometry(clock, frame.stamp_ns)
+        messages = self._storage.messages([*names, *self._vehicle_topics])
+        for topic, logged, content in with_shots(messages, self.image_topic):
+            if isinstance(content, Shot):
+                arrival, stamp = clock.arrive(logged), clock.frame_stamp(content.stamp)
+                frame = Frame(
+                    index,
+                    clock.seconds(stamp),
+                    arrival,
+                    stamp,
+                    scaler.loader(content.load),
+                    content.frame_id,
+                    logged,
+                )
+                odometry = vehicle.odometry(clock, stamp)
                 yield replace(frame, camera=vehicle.camera(frame.frame_id), odometry=odometry)
                 index += 1
-                continue
-            check_readable(topic)
-            try:
-                message = deserialize(topic, inflated(topic, data))
-                detections = read_detections(message, topic.type)
-            except InputError as error:
-                self._problems.once(
-                    "bad_message", f"left out a message on {topic.name} at {arrival:.3f} s: {error}"
+            elif topic.name in names:
+                yield self._boxes(
+                    topic, content, clock, clock.arrive(logged), pinned=topic.name == targets_topic
                 )
-                if self._silence_counts and topic.name == detection_topic:
-                    # No silence, so a box that the tracker refuses stands in for it.
-                    stamp = clock.boxes_stamp(0, topic.name)
-                    yield Boxes([Detection((math.nan,) * 4)], clock.seconds(stamp), arrival, stamp)
-                continue
-            stamp = clock.boxes_stamp(_own_stamp(message, topic.type), topic.name)
-            yield Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned=topic.name == targets_topic)
+            else:
+                try:
+                    vehicle.take(topic, content)
+                except InputError as error:
+                    self._problems.once("bad_message", f"left out messages on {topic.name}: {error}")
 
-    def _frame(
-        self, topic: Topic, data: bytes, index: int, clock: BagClock, scaler: Scaler, arrival: float
-    ) -> Frame:
+    def _boxes(self, topic: Topic, data: bytes, clock: BagClock, arrival: float, *, pinned: bool) -> Boxes:
+        check_readable(topic)
         try:
             message = deserialize(topic, inflated(topic, data))
+            detections, own_stamp, refusal = (
+                read_detections(message, topic.type),
+                _own_stamp(message, topic.type),
+                None,
+            )
         except InputError as error:
-            own_stamp, frame_id, load = 0, "", partial(_fail, str(error))
-        else:
-            decode = decode_compressed if topic.type == COMPRESSED_IMAGE else decode_image
-            own_stamp, frame_id = stamp_nanoseconds(message.header.stamp), message.header.frame_id
-            load = partial(decode, message)
-        stamp = clock.frame_stamp(own_stamp)
-        return Frame(index, clock.seconds(stamp), arrival, stamp, scaler.loader(load), frame_id, clock.logged)
+            detections, own_stamp, refusal = (
+                [],
+                0,
+                f"left out a message on {topic.name} at {arrival:.3f} s: {error}",
+            )
+            self._problems.once("bad_message", refusal)
+        stamp = clock.boxes_stamp(own_stamp, topic.name)
+        if lead := clock.foreign_lead(stamp, topic.name):
+            side = "ahead of" if lead > 0 else "behind"
+            text = f"the stamps on {topic.name} are {abs(lead):.0f} s {side} those on {self.image_topic}"
+            advice = "The detector must copy each image's stamp, and not read a clock of its own"
+            self._problems.once("other_clock", f"{text}, so its boxes find no frame. {advice}")
+        return Boxes(detections, clock.seconds(stamp), arrival, stamp, pinned, refusal)
 
     def labels(self, truth_topic: str) -> Labels:
         """Each message goes to the frame nearest its stamp, if that is within half a frame."""
@@ -161,7 +170,3 @@ def _own_stamp(message: Any, kind: str) -> int:
 
 def _ids(message: Any) -> list[str]:
     return [getattr(found, "id", getattr(found, "tracking_id", "")) for found in message.detections]
-
-
-def _fail(cause: str) -> Array:
-    raise InputError(cause)

@@ -4,17 +4,18 @@ A recorder writes its index last, so a power loss leaves none. Each scan yields 
 the order of writing, and raises where the damage begins.
 """
 
+import bz2
 import sqlite3
+import struct
 from collections.abc import Iterator
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
+import lz4.frame
 from mcap import records
 from mcap.stream_reader import StreamReader
-from rosbags.rosbag1 import reader as ros1
-from rosbags.typesys.msg import normalize_msgtype
 
 from .definitions import Topic
 
@@ -22,6 +23,8 @@ Message = tuple[Topic, int, bytes]
 """The topic, the recorder's time in nanoseconds, and the serialised message."""
 
 _ROS1_MAGIC = b"#ROSBAG V2.0\n"
+_MESSAGE, _CHUNK, _CONNECTION = b"\x02", b"\x05", b"\x07"
+_DECOMPRESSORS = {b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}
 
 
 def scan_mcap(path: Path) -> Iterator[Message]:
@@ -40,7 +43,7 @@ def scan_mcap(path: Path) -> Iterator[Message]:
 def _mcap_topic(channel: records.Channel, schema: records.Schema) -> Topic:
     definition = schema.data.decode() if schema.encoding in ("ros1msg", "ros2msg") else ""
     is_ros = channel.message_encoding in ("ros1", "cdr")
-    kind = normalize_msgtype(schema.name) if is_ros else schema.name
+    kind = _ros2_name(schema.name) if is_ros else schema.name
     return Topic(channel.topic, kind, definition, ros1=channel.message_encoding == "ros1")
 
 
@@ -70,22 +73,40 @@ def scan_ros1(path: Path) -> Iterator[Message]:
     raise EOFError("it has no index")
 
 
-def _ros1_records(stream: BinaryIO, size: int, topics: dict[int, Topic]) -> Iterator[Message]:
+def _ros1_records(stream: BinaryIO, size: int, topics: dict[bytes, Topic]) -> Iterator[Message]:
+    """A record is a block of fields, and then a block of data."""
     while stream.tell() < size:
-        header = ros1.Header.read(stream)
-        kind = header.get_uint8("op")
-        if kind == ros1.RecordType.CONNECTION:
-            fields = ros1.Header.read(stream)
-            name, definition = header.get_string("topic"), fields.get_string("message_definition")
-            message_type = normalize_msgtype(fields.get_string("type"))
-            topics[header.get_uint32("conn")] = Topic(name, message_type, definition, ros1=True)
+        header = _fields(_block(stream, size))
+        if header["op"] == _CHUNK and header["compression"] == b"none":
+            stream.read(4)  # its records follow in place, even if the chunk was never finished
             continue
-        length = ros1.read_uint32(stream)
-        if kind == ros1.RecordType.CHUNK and header.get_string("compression") == "none":
-            continue  # its records follow in place, even if the chunk was never finished
-        data = ros1.read_bytes(stream, length)
-        if kind == ros1.RecordType.CHUNK:
-            data = ros1.decompressors[header.get_string("compression")](data)
+        data = _block(stream, size)
+        if header["op"] == _CONNECTION:
+            fields = _fields(data)
+            kind, definition = _ros2_name(fields["type"].decode()), fields["message_definition"].decode()
+            topics[header["conn"]] = Topic(header["topic"].decode(), kind, definition, ros1=True)
+        elif header["op"] == _CHUNK:
+            data = _DECOMPRESSORS[header["compression"]](data)
             yield from _ros1_records(BytesIO(data), len(data), topics)
-        elif kind == ros1.RecordType.MSGDATA:
-            yield topics[header.get_uint32("conn")], header.get_time("time"), data
+        elif header["op"] == _MESSAGE:
+            seconds, nanoseconds = struct.unpack("<II", header["time"])
+            yield topics[header["conn"]], seconds * 10**9 + nanoseconds, data
+
+
+def _block(stream: BinaryIO, size: int) -> bytes:
+    (length,) = struct.unpack("<I", stream.read(4))
+    if stream.tell() + length > size:
+        raise EOFError("a record runs past the end")
+    return stream.read(length)
+
+
+def _fields(block: bytes) -> dict[str, bytes]:
+    stream, fields = BytesIO(block), {}
+    while stream.tell() < len(block):
+        name, value = _block(stream, len(block)).split(b"=", 1)
+        fields[name.decode()] = value
+    return fields
+
+
+def _ros2_name(kind: str) -> str:
+    return kind if "/msg/" in kind else kind.replace("/", "/msg/")
