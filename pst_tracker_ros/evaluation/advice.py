@@ -80,10 +80,7 @@ def findings(run: "Row", *, warnings: bool = True) -> list[tuple[str, str]]:
         "Classes": _some([f"{name or '(none)'} {count}" for name, count in classes], _CLASSES_NAMED),
         "Longest gaps": [f"{length:.2f} s after {stamp:.2f} s" for stamp, length in troubles["gaps"]],
         "Problems": [f"{kind} {count}" for kind, count in troubles["problems"].items()],
-        "Blind": [
-            describe(cause, blindness).removeprefix("blind ")
-            for cause, blindness in troubles["blind"].items()
-        ],
+        "Stretches": [describe(cause, blindness) for cause, blindness in troubles["blind"].items()],
         "Collision warnings": _some(list(map(describe_warning, warned)), _WARNINGS_NAMED),
     }
     return [(heading, "; ".join(parts)) for heading, parts in found.items() if parts]

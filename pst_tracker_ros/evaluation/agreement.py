@@ -85,7 +85,7 @@ class Agreement:
         self._compared += 1
         likely = _likely(withheld), _likely(answer.tracks)
         frame = compare(
-            answer.frame, answer.stamp, *likely, "{} withheld boxes with no track, {} tracks with no box"
+            answer.frame, answer.stamp, *likely, "withheld boxes with no track: {}; tracks with no box: {}"
         )
         second = int(answer.stamp)
         self._worst[second] = max(self._worst.get(second, frame), frame, key=lambda one: one.error)

@@ -92,7 +92,7 @@ def _pictures(image: Array, comparison: Comparison) -> tuple[str, str]:
         for group, wrong, colour in zip((truth, reported), faults, (_LABELLED, _REPORTED), strict=True):
             placed = np.clip(np.round((group - [*origin, 0, 0]) * scale), -1e5, 1e5).astype(int)
             for box, is_fault in zip(placed.tolist(), wrong, strict=True):
-                cv2.rectangle(picture, box, colour, 3 if is_fault else 1)
+                cv2.rectangle(picture, box, colour, 5 if is_fault else 2)
         return as_jpeg(picture)
 
     return drawn(image, np.zeros(2), _WHOLE), drawn(crop, corner, _CLOSE_UP)

@@ -94,7 +94,7 @@ def _section(evaluation: Evaluation, benchmark: str) -> dict[str, Any]:
         "title": benchmark,
         "is_agreement": is_agreement,
         "allowances": evaluation.allowances(benchmark),
-        "totals": grid(totals),
+        "totals": grid(totals if len(recordings) > 1 else runs),
         "runs": grid(runs) if len(recordings) > 1 else None,
         "troubles": troubles_grid(runs),
         "has_baseline": any(f"held_{name}" in row.figures for row in totals for name in _BY_RATE),

@@ -9,7 +9,7 @@ from ..recordings.events import Frame
 from .alarms import is_warning
 from .matching import SUBMITTED_SCORE
 from .moments import as_jpeg
-from .scores import CollisionWarning
+from .scores import Closing, CollisionWarning
 
 MOST_PICTURES = 40  # of one recording
 _SAME_WARNING = 1.0  # seconds for which a track's warning may lapse
@@ -44,10 +44,11 @@ class WarningLog:
             warning["until"], warning["soonest"] = frame.stamp, min(warning["soonest"], track.time_to_impact)
 
 
-def closing_rates(tracks: Sequence[Track]) -> tuple[float, float]:
-    """The inverse of the soonest time to collision of any likely track, and that of the soonest impact."""
-    rates = [
-        one.inverse_ttc for one in tracks if one.score >= SUBMITTED_SCORE and not math.isnan(one.inverse_ttc)
+def closing_ahead(stamp: float, tracks: Sequence[Track], width: int) -> Closing:
+    """Of the likely tracks on the picture's middle column, the one that closes soonest; and any impact."""
+    ahead = [
+        one for one in tracks if one.score >= SUBMITTED_SCORE and 0 <= width / 2 - one.box[0] <= one.box[2]
     ]
+    rates = [one.inverse_ttc for one in ahead if not math.isnan(one.inverse_ttc)]
     soonest = min((one.time_to_impact for one in tracks), default=math.inf)
-    return max(rates, default=0.0), 1 / max(soonest, 1e-3)
+    return Closing(stamp, max(rates, default=0.0), 1 / max(soonest, 1e-3))

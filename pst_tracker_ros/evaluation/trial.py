@@ -36,7 +36,7 @@ from .scores import (
     Troubles,
 )
 from .targets import Target, find_targets
-from .threats import WarningLog, closing_rates
+from .threats import WarningLog, closing_ahead
 from .trackers import Stopwatch, Timed, TrackerUnderTest, start
 from .troubles import Survey
 from .truth import read_distances, read_truth
@@ -172,7 +172,8 @@ class Trial:
             samples |= {} if labels.has_ids else {"held_box_f1": box_f1(compared)}
         collisions = many.collision_errors(labels.rows, output)
         untold = [
-            Closing(output.stamps[frame], *closing_rates(tracks)) for frame, tracks in output.tracks.items()
+            closing_ahead(output.stamps[frame], tracks, output.sizes[frame][0])
+            for frame, tracks in output.tracks.items()
         ]
         return _Outcome(
             f"{_source(labels, recording)}, many targets" + (f" of {classes}" if classes.given else ""),
@@ -204,7 +205,7 @@ class Trial:
             survey.blindness.add(frame.stamp, blindness)
             log.add(frame, published, getattr(tracker, "vehicle", None))
             if run.shows_threats:
-                closing.append(Closing(frame.stamp, *closing_rates(published)))
+                closing.append(closing_ahead(frame.stamp, published, frame.image.shape[1]))
         agreement.settle(math.inf)
         benchmark = AGREEMENT + (f", of {classes}" if classes.given else "")
         outcome = _Outcome(benchmark, frames, agreement.comparisons, closing, samples=agreement.samples)
