@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..limits import MAX_LINE
 
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # a spreadsheet's #DIV/0! is a row gone wrong
+_SPACE_IN_NAME, _KEPT_SPACE = re.compile(r"(?<=[^\W\d]) (?=[^\W\d])"), "\N{NO-BREAK SPACE}"
 _DECIMAL = re.compile(r"([-+]?\d+)([.,])(\d+(?:[eE][-+]?\d+)?)")
 
 
@@ -84,8 +85,10 @@ def _cells(line: str) -> list[str]:
     delimiter = next((mark for mark in ";," if mark in bare), " ")
     if delimiter == "," and re.search(r"[^,\s]\t[^,\s]", bare):
         delimiter = " "  # tabs, with decimal commas
+    if "\t" in line:  # between tabs, a space among letters is part of a name
+        line = _SPACE_IN_NAME.sub(_KEPT_SPACE, line)
     fields = csv.reader([line.replace("\t", " ")], delimiter=delimiter, skipinitialspace=True)
-    cells = [cell.strip() for cell in next(fields)]
+    cells = [cell.strip().replace(_KEPT_SPACE, " ") for cell in next(fields)]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -80,8 +80,7 @@ def test_a_damaged_packet_costs_no_later_frame_its_stamp(tmp_path, junk):
     sent = packets(14)
     sent[4] = 4, junk
     found = readable(open_recording(write_bag(tmp_path / "bag", video(sent))))
-    assert found[:4] + found[-4:] == [(n, n) for n in (*range(4), *range(10, 14))]
-    assert 4 not in dict(found)
+    assert found == [(n, n) for n in (*range(4), *range(10, 14))]
 
 
 def test_a_bag_with_no_definitions_has_its_video_and_its_calibration(tmp_path):

@@ -113,3 +113,7 @@ def test_rows_that_count_from_0_need_the_option_that_the_error_names(tmp_path):
     with pytest.raises(InputError, match="give --detections-from 0"):
         read_labels(path, option="--detections-from")
     assert [row.frame for row in read_labels(path, first_frame=0).rows] == [0, 2]
+
+
+def test_a_name_with_a_space_stays_whole_between_tabs(read):
+    assert read("1\t-1\t1\t1\t5\t5\t0,9\ttraffic light\t1").rows[0][3:5] == ("traffic light", 0.9)

@@ -80,6 +80,17 @@ def test_damage_costs_its_frames_and_later_ones_keep_their_numbers(tmp_path, nam
     assert f"{name} is damaged: frame" in recording.warnings[0]
 
 
+@pytest.mark.parametrize(("key_every", "resumed"), [(10, [20]), (250, range(23, 40))])
+def test_frames_built_on_a_lost_one_are_left_out_up_to_a_key_frame_or_for_a_second(
+    tmp_path, key_every, resumed
+):
+    path = damage(encode(tmp_path / "a.mp4", parameters=f"bframes=0:keyint={key_every}"))
+    frames = [frame.index for frame in open_recording(path).frames()]
+    (gap,) = np.flatnonzero(np.diff(frames) > 1)
+    assert frames[gap + 1] in resumed
+    assert frames[-1] == 39
+
+
 def test_a_bare_stream_admits_that_it_cannot_count_what_was_lost(tmp_path):
     recording = open_recording(
         damage(encode(tmp_path / "a.h264"), lambda count: b"\0\0\1\x41\xff\xff" * (count // 6))

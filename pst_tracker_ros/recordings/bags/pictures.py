@@ -72,7 +72,9 @@ class _Camera:
         if self._decoder:
             self._packets += 1
             self._headers[self._packets] = header
-            return shots + self._shots(self._decoder.take(self._packets, bytes(message.data)))
+            return shots + self._shots(
+                self._decoder.take(self._packets, header[0] / 10**9, bytes(message.data))
+            )
         if topic.type == FFMPEG_PACKET:
             cause = f"the encoding {described[:60]!r} is none of H.264, H.265, VP9 and AV1"
             return [*shots, Shot(*header, partial(_fail, cause))]

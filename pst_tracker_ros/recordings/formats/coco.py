@@ -79,6 +79,6 @@ def _label(entry: dict[str, Any], frame: int, classes: dict[str, str], identitie
         frame,
         NO_ID if track == str(NO_ID) else identities.setdefault(track, len(identities) + 1),
         (left, top, width, height),
-        REGION if fields.get("iscrowd") or fields.get("ignore") else classes.get(kind, kind),
+        REGION if int(fields.get("iscrowd", 0)) or int(fields.get("ignore", 0)) else classes.get(kind, kind),
         float(fields.get("score", 1.0)),
     )

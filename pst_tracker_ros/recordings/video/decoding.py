@@ -13,6 +13,7 @@ from ...limits import MAX_PIXELS
 from ...messages.encodings import check_size
 
 MOST_REORDERED = 32  # packets by which a picture can lag: H.264's 16 frames, as two fields each
+_HEALING = 1.0  # seconds
 # FFmpeg counts the padding of its buffers too. `Converter` checks the exact limit.
 SIZE_LIMIT = {"max_pixels": str(MAX_PIXELS * 11 // 10)}
 
@@ -20,6 +21,27 @@ SIZE_LIMIT = {"max_pixels": str(MAX_PIXELS * 11 // 10)}
 def prepare(decoder: Any) -> None:
     """On one thread, a decoder reports damage with the packet that has it, and hides it the same way."""
     decoder.thread_count, decoder.options = 1, dict(SIZE_LIMIT)
+
+
+class Healing:
+    """Pictures that are built on a lost one lack its motion, which gives a wrong time to collision.
+
+    They are left out up to the next key frame or, since that may be far off, until the lack is small
+    beside the gap.
+    """
+
+    def __init__(self) -> None:
+        self._lost_at: float | None = None
+
+    def note_loss(self, seconds: float) -> None:
+        self._lost_at = seconds
+
+    def is_sound(self, picture: av.VideoFrame, seconds: float) -> bool:
+        if picture.is_corrupt:
+            self.note_loss(seconds)
+        elif self._lost_at is not None and picture.key_frame and seconds >= self._lost_at:
+            self._lost_at = None
+        return self._lost_at is None or not 0 <= seconds - self._lost_at < _HEALING
 
 
 class Converter:

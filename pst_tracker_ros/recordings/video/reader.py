@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...limits import MAX_PIXELS
 from ...messages.encodings import check_size
 from ..events import Frame, Problems, timed_frame
-from .decoding import MOST_REORDERED, SIZE_LIMIT, Converter, complaints, prepare
+from .decoding import MOST_REORDERED, SIZE_LIMIT, Converter, Healing, complaints, prepare
 
 _CONTAINER_TICK = 0.0015  # seconds; Matroska rounds every stamp to a millisecond
 _OPTIONS = {
@@ -40,14 +40,16 @@ class VideoFile:
         self.rate = rate or self._own_rate
 
     def frames(self) -> Iterator[Frame]:
-        convert, period = Converter(), 1 / self._own_rate
+        convert, healing, period = Converter(), Healing(), 1 / self._own_rate
         index, played, kept = -1, -period, -1
         for picture, seconds, damage in self._pictures():
-            is_sound = seconds is not None and played < seconds <= (self._duration or seconds) + 1
-            step = seconds - played if seconds is not None and is_sound else period
+            is_timed = seconds is not None and played < seconds <= (self._duration or seconds) + 1
+            step = seconds - played if seconds is not None and is_timed else period
             # Without damage, a long step is a camera that paused, and other programs count no frames there.
-            index, played = index + (max(round(step / period), 1) if damage else 1), played + step
-            if picture.is_corrupt:
+            if lost := max(round(step / period) - 1, 0) if damage else 0:
+                healing.note_loss(played + lost * period)
+            index, played = index + lost + 1, played + step
+            if not healing.is_sound(picture, played):
                 continue
             if index > kept + 1:
                 self._warn_of_loss(kept + 1, index - 1)
@@ -87,8 +89,7 @@ class VideoFile:
 
     def _warn_of_loss(self, first: int, last: int) -> None:
         lost = f"frame {first} is" if first == last else f"frames {first} to {last} are"
-        after = "those up to the next key frame may be smeared"
-        self._problems.once("damaged_video", f"{self._path} is damaged: {lost} left out, and {after}")
+        self._problems.once("damaged_video", f"{self._path} is damaged: {lost} left out")
 
 
 def _next_pictures(packets: Iterator[Any], decoder: Any) -> tuple[list[av.VideoFrame], bool, bool]:

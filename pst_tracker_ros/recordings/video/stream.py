@@ -9,7 +9,7 @@ import av
 from ...errors import InputError
 from ...geometry.boxes import Array
 from ...limits import MAX_PIXELS
-from .decoding import MOST_REORDERED, Converter, complaints, prepare
+from .decoding import MOST_REORDERED, Converter, Healing, complaints, prepare
 
 Outcome = tuple[int, Callable[[], Array] | str]
 """A packet's number, with the way to its picture or the reason that there is none."""
@@ -24,22 +24,22 @@ class StreamDecoder:
         except ValueError:
             raise InputError(f"this build of PyAV cannot decode {codec}") from None
         prepare(self._decoder)
-        self._convert, self._has_started = Converter(), False
-        self._waiting: list[int] = []
+        self._convert, self._healing, self._has_started = Converter(), Healing(), False
+        self._waiting: dict[int, float] = {}
+        """The stamps of the packets that have no outcome yet."""
 
     @property
     def reorders(self) -> bool:
         return bool(self._decoder.has_b_frames)
 
-    def take(self, number: int, data: bytes) -> list[Outcome]:
+    def take(self, number: int, seconds: float, data: bytes) -> list[Outcome]:
         """The numbers must rise."""
-        self._waiting.append(number)
-        outcomes: list[Outcome] = []
-        if data:  # an empty packet would end the decoder
-            packet = av.Packet(data)
-            packet.pts = number
-            outcomes = self._decode(packet)
-        return outcomes + self._give_up(number - MOST_REORDERED)
+        self._waiting[number] = seconds
+        if not data:  # an empty packet would end the decoder
+            return [self._lose(number)]
+        packet = av.Packet(data)
+        packet.pts = number
+        return self._decode(packet) + self._give_up(number - MOST_REORDERED)
 
     def finish(self) -> list[Outcome]:
         return self._decode(None) + self._give_up(max(self._waiting, default=0) + 1)
@@ -49,23 +49,23 @@ class StreamDecoder:
             with complaints():
                 pictures = self._decoder.decode(packet)
         except av.FFmpegError:
-            return [] if packet is None else [(self._waiting.pop(), self._cause())]
+            return [] if packet is None else [self._lose(packet.pts)]
         outcomes: list[Outcome] = []
         for picture in pictures:
             if picture.pts in self._waiting:
                 if picture.key_frame or not self.reorders:  # no earlier packet can still be shown
                     outcomes += self._give_up(picture.pts)
-                self._waiting.remove(picture.pts)
-                self._has_started |= not picture.is_corrupt
-                outcomes.append(
-                    (picture.pts, self._cause() if picture.is_corrupt else partial(self._convert, picture))
-                )
+                is_sound = self._healing.is_sound(picture, self._waiting.pop(picture.pts))
+                self._has_started |= is_sound
+                outcomes.append((picture.pts, partial(self._convert, picture) if is_sound else self._cause()))
         return outcomes
 
     def _give_up(self, before: int) -> list[Outcome]:
-        lost = [number for number in self._waiting if number < before]
-        self._waiting = self._waiting[len(lost) :]
-        return [(number, self._cause()) for number in lost]
+        return [self._lose(number) for number in list(self._waiting) if number < before]
+
+    def _lose(self, number: int) -> Outcome:
+        self._healing.note_loss(self._waiting.pop(number))
+        return number, self._cause()
 
     def _cause(self) -> str:
         if self._has_started:
