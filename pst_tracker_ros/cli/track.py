@@ -78,7 +78,16 @@ def track(
             paths.append(given)  # it fails in its turn, and stops no other
     outputs = _outputs(paths, _patterns(out or [], video, rows, viewable=viewable), shared.config)
     work = [
-        TrackJob(path, files, settings, source, detect_every, shared.detector_delay, overwrite)
+        TrackJob(
+            path,
+            files,
+            settings,
+            source,
+            detect_every,
+            shared.detector_delay,
+            overwrite,
+            one_of_many=len(paths) > 1,
+        )
         for path, files in zip(paths, outputs, strict=True)
     ]
     if len(work) > 1 or scheduler:

@@ -21,6 +21,8 @@ class Allowance:
 
     tracker: str
     reference: float
+    reference_every: int
+    """The agreement of the fastest run that has one, and that run's rate."""
     detect_every: int
     late: float | None
     """None if no delay was tried."""
@@ -30,13 +32,12 @@ class Allowance:
 
     def __str__(self) -> str:
         rate = f" ({self.detector_rate / self.detect_every:.3g} Hz)" if self.detector_rate else ""
-        slow = (
-            f"give 1 in {self.detect_every} of its outputs{rate}"
-            if self.detect_every > 1
-            else "not run slower"
-        )
-        text = f"To keep {KEPT:.0%} of an agreement of {self.reference:.1f}, the detector may {slow}"
-        text += ", the slowest tried" * self.is_slowest_tried
+        is_slower = self.detect_every > self.reference_every
+        slow = f"give 1 in {self.detect_every}{rate}" if is_slower else "run no slower than that"
+        best = f"1 in {self.reference_every}" if self.reference_every > 1 else "all"
+        text = f"Agreement is {self.reference:.1f} with {best} of the detector's outputs. "
+        text += f"To keep {KEPT:.0%} of that, it may {slow}"
+        text += ", the slowest tried" * (self.is_slowest_tried and is_slower)
         if self.late is not None:
             text += f". At its full rate, it may {f'come {self.late:g} s' if self.late else 'not come'} later"
             text += ", the latest tried" * self.is_latest_tried
@@ -45,7 +46,13 @@ class Allowance:
 
 def allowance(rows: Sequence["Row"]) -> Allowance | None:
     """From one tracker's totals. None unless two of them can be compared."""
-    scored = [row for row in rows if "agreement" in row.figures]
+    # At the full rate, only the recordings with a late detector have an agreement.
+    recordings = [sum("agreement" in score["samples"] for score in row.scores) for row in rows]
+    scored = [
+        row
+        for row, count in zip(rows, recordings, strict=True)
+        if "agreement" in row.figures and (count == max(recordings) or row.late)
+    ]
     slower = sorted((row for row in scored if not row.late), key=lambda row: row.detect_every or 1)
     later = sorted((row for row in scored if row.late), key=lambda row: row.late)
     if len(scored) < 2 or not slower or not (reference := slower[0].figures["agreement"]):
@@ -57,6 +64,7 @@ def allowance(rows: Sequence["Row"]) -> Allowance | None:
     return Allowance(
         rows[0].tracker,
         reference,
+        slower[0].detect_every or 1,
         slow[-1].detect_every or 1,
         max((row.late for row in late), default=0.0) if later else None,
         len(slow) == len(slower),

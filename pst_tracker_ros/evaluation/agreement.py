@@ -21,6 +21,7 @@ from .pairing import ON_A_LABEL
 from .scores import Comparison, Samples
 
 _ANSWERS_KEPT = 300  # frames by which an output may come after its own
+_LEAST_SHARE = 1 / 3  # of the outputs; the few that a prompt detector sends late say nothing of a run
 
 
 class _Answer(NamedTuple):
@@ -41,11 +42,13 @@ class Agreement:
         self._outputs: deque[Boxes] = deque(maxlen=MOST_WAITING)
         self._answers: deque[_Answer] = deque(maxlen=_ANSWERS_KEPT)
         self._sums = np.zeros((2, 2))
-        self._compared = 0
+        self._offered = self._compared = 0
         self._worst: dict[int, Comparison] = {}
 
     @property
     def samples(self) -> Samples:
+        if self._compared < _LEAST_SHARE * self._offered:
+            return {}
         tracked, held = self._sums.tolist()
         return {"agreement": tracked, "held_agreement": held, "compared": [self._compared]}
 
@@ -59,6 +62,7 @@ class Agreement:
         for event in events:
             if isinstance(event, Boxes) and not (event.pinned or event.refusal):
                 self._outputs.append(event)
+                self._offered += 1
             yield event
 
     def add(self, frame: Frame, tracks: list[Track], held: Held) -> None:

@@ -36,8 +36,8 @@ class Plan:
     """
     detect_every: Sequence[int] = (1,)
     """With a detector: one run for each of these."""
-    withheld: Sequence[int] = (2, 3, 5, 10)
-    """For `agreement`: more such rates."""
+    withheld: Sequence[int] = (3, 5, 10)
+    """For `agreement`: more such rates, besides 1 and 2."""
     late: Sequence[float] = (0.1, 0.2, 0.5)
     """For `agreement`: a run at the full rate for each of these seconds, on top of `delay`."""
     delay: float = 0.0
@@ -110,8 +110,8 @@ class Plan:
             rates, delays = list(dict.fromkeys(self.detect_every)), []
             errors = threats = rates[0]
         else:
-            rates, delays = sorted({1, *self.detect_every, *self.withheld}), sorted(set(self.late) - {0})
-            errors, threats = rates[:2][-1], 1
+            rates, delays = sorted({1, 2, *self.detect_every, *self.withheld}), sorted(set(self.late) - {0})
+            errors, threats = 2, 1
         return [
             *(
                 Run(protocol, n, 0.0, self.pictures and n == errors, self.pictures and n == threats)

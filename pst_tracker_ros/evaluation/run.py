@@ -12,7 +12,7 @@ from ..batch import Checkpoints, Failed, Task, run_batch
 from ..batch.work import attempt
 from ..config import Config
 from ..errors import InputError
-from ..recordings.formats import box_files
+from ..recordings.formats import box_files, own_boxes
 from ..recordings.layouts import find_recordings, recording_name
 from ..recordings.outputs import check_output
 from .hota import load_trackeval
@@ -49,7 +49,7 @@ def evaluate(
     tasks: list[Task] = []
     entries: list[tuple[str, str, Run]] = []
     for name, path in paths.items():
-        survey = attempt(partial(_survey, path, plan))
+        survey = attempt(partial(_survey, path, plan, one_of_many=len(paths) > 1))
         if isinstance(survey, Failed):
             reasons[name, survey.reason] = []
             continue
@@ -122,8 +122,10 @@ def _check_one_each(plan: Plan, recordings: int) -> None:
             raise InputError(f"{option} {path} is for one recording, but there are {recordings}{advice}")
 
 
-def _survey(path: Path, plan: Plan) -> tuple[str, list[Path]]:
+def _survey(path: Path, plan: Plan, *, one_of_many: bool) -> tuple[str, list[Path]]:
     """A recording's protocol, and every file that a trial of it reads."""
+    for boxes in filter(None, (plan.labels, plan.detections)):
+        own_boxes(boxes, recording_name(path), one_of_many=one_of_many)
     recording = plan.open(path)
     truth = [
         file for path in (label_file(recording, plan), plan.distances) if path for file in box_files(path)

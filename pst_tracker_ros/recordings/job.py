@@ -52,10 +52,13 @@ class TrackJob:
     overwrite: bool = False
     printed: str | None = None
     """The kind of rows to write to standard output, if any."""
+    one_of_many: bool = False
     drafts: bool = False
     """Whether a batch puts the outputs in place."""
 
     def __call__(self, progress: Progress = lambda done, total: None) -> Summary:
+        if detections := self.source.get("detections"):
+            own_boxes(detections, recording_name(self.path), one_of_many=self.one_of_many)
         recording = Recording(self.path, **self.source, config=self.config)
         if not recording.has_boxes:
             raise InputError(f"{self.path} has no boxes to follow; give --box or --detections")

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ..config import Config
 from ..errors import InputError
+from ..limits import MAX_RATE, MIN_RATE
 from ..messages.vehicle import is_rectified
 from ..objects import Box, Detection
 from .calibration import read_calibration_file
@@ -21,8 +22,6 @@ from .vehicle import VehicleFiles
 
 if TYPE_CHECKING:
     from .bags.reader import Bag
-
-MIN_RATE, MAX_RATE = 0.01, 10_000
 
 
 class Recording:
@@ -66,7 +65,7 @@ class Recording:
         if detections and detection_topic:
             raise InputError("give --detections or --detection-topic, not both")
         self._boxes, self._detections = list(boxes), detections and own_boxes(detections, self.name)
-        self._first_frames = {"--detections-from": detections_from, "--labels-from": labels_from}
+        self._first_frames = {"detections": detections_from, "labels": labels_from}
         self._detection_topic, self._truth_topic = detection_topic, None
         self._uses_own_boxes = not (boxes or detections or detection_topic)
         config, self._camera_file = config or Config(), camera
@@ -159,11 +158,9 @@ class Recording:
             )
         parts = []
         for file in files:
-            boxes = self._open_boxes(file, "--labels-from")
+            boxes = self._open_boxes(file, "labels")
             rows = list(boxes.rows)
-            self._check_fit(
-                file, boxes.format, max(rows, key=lambda row: row.frame, default=None), "--labels-from"
-            )
+            self._check_fit(file, boxes.format, max(rows, key=lambda row: row.frame, default=None), "labels")
             parts.append(Labels(boxes.format, rows, frozenset(boxes.covered) or None))
         if len(parts) == 1:
             return parts[0]
@@ -196,13 +193,13 @@ class Recording:
     def _detection_file(self) -> DetectionFile | None:
         if (path := self._detection_path) is None:
             return None
-        boxes = self._open_boxes(path, "--detections-from")
+        boxes = self._open_boxes(path, "detections")
         if boxes.format == "yolo" and self._scales_boxes:
             raise InputError(
                 f"{path} has fractions of the picture, so set detector_width and detector_height to 0"
             )
         file = DetectionFile(path, boxes, "pedestrian" if self.layout == "mot" else "", self.problems)
-        self._check_fit(path, boxes.format, file.last, "--detections-from")
+        self._check_fit(path, boxes.format, file.last, "detections")
         return file
 
     @cached_property
@@ -211,9 +208,9 @@ class Recording:
             raise InputError(f"no frame of {self.path} can be read")
         return size
 
-    def _open_boxes(self, path: Path, option: str) -> BoxFile:
+    def _open_boxes(self, path: Path, role: Literal["labels", "detections"]) -> BoxFile:
         pictures = self._footage.indices if isinstance(self._footage, PictureFolder) else {}
-        first = self._first_frames[option]
+        first = self._first_frames[role]
         clip = Clip(
             self.name,
             self.length or 0,
@@ -221,12 +218,14 @@ class Recording:
             lambda: self._size,
             lambda: self.rate,
             first,
-            option,
+            role,
             self.problems,
         )
         return open_boxes(path, clip)
 
-    def _check_fit(self, path: Path, kind: Format, last: Label | None, option: str) -> None:
+    def _check_fit(
+        self, path: Path, kind: Format, last: Label | None, role: Literal["labels", "detections"]
+    ) -> None:
         """OTB has a row for every frame; the others must not run past the end."""
         if last is None:
             return
@@ -242,7 +241,7 @@ class Recording:
         if kind == "otb":
             cause = f"it ends after {last.frame + 1} rows, but needs one for each of the {length} frames"
         else:
-            first = int(kind == "mot") if (given := self._first_frames[option]) is None else given
+            first = int(kind == "mot") if (given := self._first_frames[role]) is None else given
             cause = f"it names frame {last.frame + first}, past the last frame, {length - 1 + first},"
         raise InputError(f"{path}, {last.place}: {cause} of {self.path}")
 

@@ -1,4 +1,7 @@
-"""Text files of rows, as people and spreadsheets save them."""
+"""Text files of rows, as people and spreadsheets save them.
+
+No library's dialect sniffer reads all such files, and a wrong guess would move boxes in silence.
+"""
 
 import csv
 import re
@@ -48,7 +51,7 @@ def is_number(cell: str) -> bool:
 def read_rows(path: Path) -> Iterator[Row]:
     """The cells of each line that is neither blank nor a comment. Titles and headers come first."""
     in_header, marks = True, set[str]()
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(_lines(path), 1):
         if len(line) > MAX_LINE:
             raise row_error(path, number, f"it is over {MAX_LINE} characters long, so this is not a table")
         cells = _cells(line.rstrip())
@@ -67,7 +70,12 @@ def read_rows(path: Path) -> Iterator[Row]:
         yield Row(number, cells, in_header)
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_names(path: Path) -> list[str]:
+    """One to a line."""
+    return [line.strip() for line in _lines(path) if line.strip()]
+
+
+def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open(encoding="utf-8-sig") as text:
             while line := text.readline(MAX_LINE + 1):

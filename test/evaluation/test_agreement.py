@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from recording_samples import EPOCH, TICK, boxes_message, image_message, picture, write_bag
+from recording_samples import EPOCH, TICK, boxes_message, camera, detector, image_message, picture, write_bag
 
 from pst_tracker_ros import Config, Detection, Track
 from pst_tracker_ros.evaluation import Gate, Plan, evaluate
@@ -62,9 +62,18 @@ def test_it_says_how_slow_and_how_late_the_detector_may_be(tmp_path):
     result = evaluate(bag(tmp_path), {"it": Oracle})
     (allowance,) = result.allowances(result.benchmarks[0])
     assert (allowance.detect_every, allowance.late) == (3, 0.2)
-    assert "may give 1 in 3 of its outputs (3.33 Hz). At its full rate, it may come 0.2 s later." in str(
-        allowance
+    assert str(allowance) == (
+        "Agreement is 100.0 with 1 in 2 of the detector's outputs. To keep 90% of that, it may give 1 in 3 "
+        "(3.33 Hz). At its full rate, it may come 0.2 s later."
     )
+    result = evaluate(tmp_path / "bag", {"it": Oracle}, Plan(detect_every=[10], withheld=(), late=()))
+    assert "may run no slower than that." in str(result.allowances(result.benchmarks[0])[0])
+
+
+def test_one_late_message_gives_the_full_rate_no_agreement(tmp_path):
+    messages = camera(12) + detector(12)
+    messages[-3] = ("/detections", messages[-3][1] + TICK // 2, messages[-3][2])
+    assert "agreement" not in evaluate(write_bag(tmp_path / "bag", messages), {"it": Oracle}).figures("it")
 
 
 def test_boxes_that_came_after_their_frame_were_not_given_for_it(tmp_path):
@@ -156,13 +165,18 @@ def test_the_command_reports_a_bag_with_each_warning_and_its_picture(command, tm
         json.loads((tmp_path / "a.json").read_text()),
         (tmp_path / "a.html").read_text(encoding="utf-8"),
     )
-    assert [(row["detect_every"], row["late"]) for row in written["totals"]] == [(1, 0), (3, 0), (1, 0.3)]
+    assert [(row["detect_every"], row["late"]) for row in written["totals"]] == [
+        (1, 0),
+        (2, 0),
+        (3, 0),
+        (1, 0.3),
+    ]
     assert all(row["figures"]["agreement"] > row["figures"]["held_agreement"] for row in written["totals"])
     (warning,) = written["recordings"][0]["warnings"]
     assert warning["soonest"] == pytest.approx(0.7, abs=0.3)
     assert f'alt="Frame {warning["frame"]}"' in page
     for text in (done.stdout, page):
         assert "20 boxes from /yolo" in text
-        assert "the detector may" in text
+        assert "To keep 90% of that" in text
         assert f"van 1 from {warning['stamp']:.1f}" in text
     assert "<b>van" not in page

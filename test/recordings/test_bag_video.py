@@ -83,6 +83,15 @@ def test_a_damaged_packet_costs_no_later_frame_its_stamp(tmp_path, junk):
     assert found == [(n, n) for n in (*range(4), *range(10, 14))]
 
 
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_frames_that_build_on_a_dropped_message_are_unreadable_but_a_pause_costs_none(tmp_path, codec):
+    sent = packets(14, codec)
+    dropped = open_recording(write_bag(tmp_path / "a", video(sent[:4] + sent[5:], name=codec)))
+    assert readable(dropped) == [(n, n) for n in (*range(4), *range(10, 14))]
+    paused = [(index + 3 * (index > 4), data) for index, data in sent]
+    assert len(readable(open_recording(write_bag(tmp_path / "b", video(paused, name=codec))))) == 14
+
+
 def test_a_bag_with_no_definitions_has_its_video_and_its_calibration(tmp_path):
     lens = drive()[0].camera
     messages = video(packets(2), FFMPEG_PACKET, topic="/front/image/ffmpeg")

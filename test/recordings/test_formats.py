@@ -8,6 +8,7 @@ from recording_samples import picture, write_pictures, write_video
 from pst_tracker_ros import Config, InputError
 from pst_tracker_ros.limits import MAX_BOX_FILE_BYTES
 from pst_tracker_ros.recordings.events import Boxes
+from pst_tracker_ros.recordings.formats import own_boxes
 from pst_tracker_ros.recordings.recording import open_recording
 
 BOX = (8.0, 12.0, 16.0, 24.0)
@@ -130,6 +131,29 @@ def test_the_numbers_of_a_videos_frames_start_where_they_show_or_are_said_to(
     assert frames_with_boxes(video, path, **options) == frames
 
 
+def test_yolos_subsets_are_read_together_and_as_labels_cover_only_their_frames(write, folder):
+    path = write({"y/labels/train/drive_1_png.rf.ab7.txt": f"2 {FRACTIONS}", "y/labels/val/drive_4.txt": ""})
+    assert list(seen(folder, path)) == list(range(5))
+    assert open_recording(folder).labels(path).labelled == {0, 3}
+
+
+def test_a_videos_yolo_files_count_from_1_on_its_pictures_too(write, tmp_path):
+    pictures = write_pictures(tmp_path / "drive", [f"{n:06}.png" for n in range(5)])
+    assert frames_with_boxes(pictures, write({"y/drive_3.txt": f"2 {FRACTIONS}"})) == [2]
+
+
+def test_one_of_many_recordings_takes_no_others_yolo_files(write):
+    path = write({"y/a_1.txt": f"2 {FRACTIONS}"})
+    assert own_boxes(path, "a", one_of_many=True) == own_boxes(path, "b") == path
+    with pytest.raises(InputError, match=r"no YOLO files such as b_1\.txt"):
+        own_boxes(path, "b", one_of_many=True)
+
+
+def test_cvats_mot_export_names_its_own_classes(write, folder):
+    home = write({"gt/gt.txt": "1,1,9,13,16,24,1,3,1\n", "gt/labels.txt": "car\nperson\ntow truck\n"})
+    assert open_recording(folder).labels(home / "gt.txt").rows[0].label == "tow truck"
+
+
 def test_coco_results_go_by_the_pictures_numbers(write, folder, video):
     path = write({"a.json": [{"image_id": n, "category_id": 3, "bbox": BOX, "score": 0.5} for n in (4, 2)]})
     assert seen(folder, path) == {0: [], 1: [(0.5, "3")], 2: [], 3: [(0.5, "3")], 4: []}
@@ -207,8 +231,11 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ({"y/drive_1.txt": f"2 {FRACTIONS}\n2 8 12 16 24"}, "drive_1.txt, line 2: .* fractions"),
         ({"y/drive_1.txt": f"2 {FRACTIONS} {FRACTIONS}"}, "line 1: it has 9 columns"),
         ({"y/drive_1.txt": f"2 {FRACTIONS}", "y/drive_9.txt": ""}, "'drive_9', which is no picture of drive"),
-        ({"y/other.txt": "1,-1,8,12,16,24,1"}, "has no drive.txt, .json or .xml, and no YOLO files"),
-        ({"d/drive.txt": "", "d/drive.json": []}, "has both drive.txt and drive.json"),
+        (
+            {"y/other.txt": "1,-1,8,12,16,24,1"},
+            "has no drive.txt, .json or .xml, and other.txt, line 1, is no YOLO",
+        ),
+        ({"y/drive_mp4-0003_jpg.rf.ab12.txt": f"2 {FRACTIONS}"}, "no picture of drive and no frame's number"),
         ({"a.txt": f"2 {FRACTIONS}"}, "for YOLO's files, give their folder"),
         ({"a.json": json.dumps([bdd(0), bdd(1)])[:-30]}, r"at \[1\]\.labels\[0\]\.box2d.*not valid JSON"),
         ({"a.json": ""}, "at its start: it is not valid JSON"),

@@ -99,6 +99,8 @@ def test_a_wrong_file_is_named_with_its_line_and_cause(read, text, message):
         (",2,-1,-1", "2"),
         (",traffic light,1", "traffic light"),
         (",car,-1,-1", "car"),
+        (",4,0,1", "4"),
+        (",0.83", ""),
         (",-1,-1,-1", ""),
         (",4,5.5,0", ""),  # MOT15's place in the world
     ],
@@ -111,7 +113,7 @@ def test_column_8_is_a_class_by_number_or_name(read, ending, label):
 def test_rows_that_count_from_0_need_the_option_that_the_error_names(tmp_path):
     (path := tmp_path / "det.txt").write_text("0,1,1,1,5,5\n2,1,1,1,5,5\n")
     with pytest.raises(InputError, match="give --detections-from 0"):
-        read_labels(path, option="--detections-from")
+        read_labels(path, role="detections")
     assert [row.frame for row in read_labels(path, first_frame=0).rows] == [0, 2]
 
 

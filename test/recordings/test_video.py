@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import av
+import cv2
 import numpy as np
 import pytest
 from recording_samples import picture, write_video
@@ -16,10 +17,10 @@ def timing(recording):
     return [(frame.index, frame.stamp, number_of(frame)) for frame in recording.frames()]
 
 
-def damage(path, fill=bytes):
+def damage(path):
     content = bytearray(path.read_bytes())
     first, count = len(content) // 3, len(content) // 12
-    content[first : first + count] = fill(count)
+    content[first : first + count] = bytes(count)
     path.write_bytes(content)
     return path
 
@@ -91,10 +92,35 @@ def test_frames_built_on_a_lost_one_are_left_out_up_to_a_key_frame_or_for_a_seco
     assert frames[-1] == 39
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "lost"),
+    [("a.mkv", "libx264", 0), ("a.mkv", "libx264", 4), ("a.ts", "libx264", 10), ("a.avi", "mjpeg", 0)],
+)
+def test_damage_near_the_start_renumbers_nothing(tmp_path, name, codec, lost):
+    path = encode(tmp_path / name, range(28), codec, "bframes=0")
+    with av.open(str(path)) as container:
+        start, end = [packet.pos for packet in container.demux(video=0)][lost : lost + 2]
+    content = path.read_bytes()
+    path.write_bytes(content[:start] + bytes(end - start) + content[end:])
+    recording = open_recording(path)
+    assert timing(recording)[-8:] == [(n, n / 10, n) for n in range(20, 28)]
+    assert "is damaged: frame" in recording.warnings[0]
+
+
+def test_jpegs_one_after_another_have_no_rate(tmp_path):
+    (tmp_path / "a.mjpg").write_bytes(cv2.imencode(".jpg", picture(0))[1].tobytes() * 6)
+    with pytest.raises(InputError, match="give their rate with --fps"):
+        open_recording(tmp_path / "a.mjpg")
+
+
+@pytest.mark.parametrize(("name", "times"), [("a.mp4", range(-6, 14)), ("a.flv", range(14))])
+def test_a_trimmed_video_is_not_cut_short(tmp_path, name, times):
+    recording = open_recording(encode(tmp_path / name, times))
+    assert (len(timing(recording)), recording.length, recording.warnings) == (14, 14, [])
+
+
 def test_a_bare_stream_admits_that_it_cannot_count_what_was_lost(tmp_path):
-    recording = open_recording(
-        damage(encode(tmp_path / "a.h264"), lambda count: b"\0\0\1\x41\xff\xff" * (count // 6))
-    )
+    recording = open_recording(damage(encode(tmp_path / "a.h264")))
     assert timing(recording)[-1][2] == 39
     assert "later ones are counted early" in recording.warnings[0]
 

@@ -6,38 +6,34 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...limits import MAX_BOX_FILE_BYTES
-from ..folders import listing
 from ..labels import BoxFile, Label
 from .clip import Clip
 from .cvat import read_cvat
-from .rows import read_box_rows
-from .yolo import names_file, read_yolo, yolo_folder
+from .rows import class_list, read_box_rows
+from .yolo import frame_files, names_file, read_yolo, why_not_yolo
 
 __all__ = ["Clip", "box_files", "open_boxes", "own_boxes"]
 
 
-def own_boxes(path: Path, name: str) -> Path:
-    """A folder stands for what it holds under a recording's name. Failing that, it is YOLO's."""
+def own_boxes(path: Path, name: str, *, one_of_many: bool = False) -> Path:
+    """A folder stands for what it holds under a recording's name. Failing that, it is YOLO's.
+
+    A recording that is `one_of_many` takes only YOLO files with its name, since the rest are another's.
+    """
     if not path.is_dir():
         return path
-    named = [path / f"{name}{ending}" for ending in (".txt", ".json", ".xml", "")]
-    found = [place for place in named if place.exists()]
-    if len(found) > 1 and found[1].is_file():
-        raise InputError(f"{path} has both {found[0].name} and {found[1].name}; name one of them")
-    own = next(iter(found), path)
-    if not own.is_dir():
-        return own
-    if folder := yolo_folder(own):
-        return folder
-    raise InputError(
-        f"{path} has no {name}.txt, .json or .xml, and no YOLO files, "
-        "whose rows are a class and then x, y, width and height as fractions of the picture"
-    )
+    named = (path / f"{name}{ending}" for ending in (".txt", ".json", ".xml", ""))
+    own = next((place for place in named if place.exists()), path)
+    if own.is_dir() and (cause := why_not_yolo(own, name if one_of_many and own == path else None)):
+        raise InputError(f"{own} has no {name}.txt, .json or .xml, and {cause}")
+    return own
 
 
 def box_files(path: Path) -> list[Path]:
     """All that is read for this file or YOLO folder."""
-    return [*listing(path, (".txt",)), *filter(None, [names_file(path)])] if path.is_dir() else [path]
+    if path.is_dir():
+        return [*frame_files(path), *filter(None, [names_file(path)])]
+    return [path, *filter(None, [class_list(path)])]
 
 
 def open_boxes(path: Path, clip: Clip) -> BoxFile:

@@ -4,11 +4,16 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ...errors import InputError
 from ..events import Problems
 from ..folders import PICTURE_SUFFIXES
 
+_ROBOFLOW = re.compile(r"_(jpe?g|png)\.rf\.[0-9a-zA-Z]+$")  # what it adds to a picture's name
+_SAMPLE = re.compile(
+    r"_(mp4|mov|avi|mkv)-\d+$", re.IGNORECASE
+)  # it counts the frames that it took from a video
 _LAST_NUMBER = re.compile(r"(\d{1,30})\D*$")
 
 
@@ -22,13 +27,20 @@ class Clip:
     rate: Callable[[], float] = lambda: 0.0
     first_frame: int | None = None
     """The file's number for the first frame, if the user gave it."""
-    option: str = "--labels-from"
-    """The one that gives it."""
+    role: Literal["labels", "detections"] = "labels"
     problems: Problems = field(default_factory=Problems)
+
+    @property
+    def option(self) -> str:
+        """The one that gives `first_frame`."""
+        return f"--{self.role}-from"
 
     def frames_named(self, path: Path, names: Collection[str], usual: int | None = None) -> dict[str, int]:
         """The frame of each of a file's pictures. `usual` is the first number, where its tool is known."""
         stems = {name: stem(name) for name in names}
+        stems = {
+            name: text if text in self.pictures else _ROBOFLOW.sub("", text) for name, text in stems.items()
+        }
         if self.first_frame is None and any(one in self.pictures for one in stems.values()):
             if stray := next((name for name in names if stems[name] not in self.pictures), None):
                 raise InputError(f"{path} names {stray[:80]!r}, which is no picture of {self.name}")
@@ -59,17 +71,14 @@ class Clip:
     def _by_number(self, path: Path, stems: Mapping[str, str], usual: int | None) -> dict[str, int]:
         numbers = {}
         for name, text in stems.items():
-            if (number := _number(text)) is None:
+            if (number := _number(text)) is None or _SAMPLE.search(text):
                 raise InputError(
-                    f"{path} names {name[:80]!r}, which is no picture of {self.name} and has no number"
+                    f"{path} names {name[:80]!r}, which is no picture of {self.name} and no frame's number"
                 )
             numbers[name] = number
         own = {_number(text): frame for text, frame in self.pictures.items()}
-        if (
-            self.first_frame is None
-            and len(own) == len(self.pictures)
-            and own.keys() >= set(numbers.values())
-        ):
+        is_open = self.first_frame is None and usual is None
+        if is_open and len(own) == len(self.pictures) and own.keys() >= set(numbers.values()):
             return {name: own[number] for name, number in numbers.items()}
         lowest, highest = min(numbers.values(), default=0), max(numbers.values(), default=0)
         # The numbers themselves tell where they start if they reach an end of the recording.

@@ -18,8 +18,7 @@ _KEPT_DEPTH = 3  # a shape in a track or an image; what lies deeper stays until 
 
 @dataclass
 class _Survey:
-    images: dict[str, int] = field(default_factory=dict)
-    """The name of each picture, with its place in the task."""
+    images: list[str] = field(default_factory=list)
     span: range = range(0)
     """The frames of the video that the task shows."""
 
@@ -27,10 +26,12 @@ class _Survey:
 def read_cvat(path: Path, clip: Clip) -> BoxFile:
     survey = _survey(path, clip)
     # A task made from a video names its pictures frame_000000 and on.
-    named = clip.frames_named(path, survey.images, usual=0 if all(map(_is_of_video, survey.images)) else None)
+    named = clip.frames_named(
+        path, survey.images, usual=0 if not clip.pictures and all(map(_is_of_video, survey.images)) else None
+    )
     first = clip.first_frame or 0
     # The recording may be the task's own frames, exported with it, and not the video that it sampled.
-    is_sample = len(survey.span) == clip.length and clip.first_frame is None
+    is_sample = len(shown := survey.span[: clip.length + 1]) == clip.length and clip.first_frame is None
 
     def frame_of(number: int) -> int:
         return survey.span.index(number) if is_sample and number in survey.span else number - first
@@ -55,7 +56,6 @@ def read_cvat(path: Path, clip: Clip) -> BoxFile:
         if others:
             clip.problems.once("other_shapes", f"{path}: left out {others} shapes that are not boxes")
 
-    shown = survey.span[: clip.length + 1]
     return BoxFile("cvat", labels(), set(named.values() or map(frame_of, shown)))
 
 
@@ -64,7 +64,7 @@ def _survey(path: Path, clip: Clip) -> _Survey:
     try:
         for _, element in _elements(path):
             if element.tag == "image":
-                survey.images[element.get("name", "")] = len(survey.images)
+                survey.images.append(element.get("name", ""))
                 size = element.get("width", ""), element.get("height", "")
             elif element.tag == "meta":
                 if len(tasks := element.findall("project/tasks/task")) > 1:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..labels import FORMAT_NAMES, BoxFile, Format, Label
-from ..tables import Row, is_number, read_rows, row_error
+from ..tables import Row, is_number, read_names, read_rows, row_error
 from .clip import Clip
 
 _COLUMNS: dict[Format, list[str]] = {
@@ -32,7 +32,22 @@ _KITTI_UNKNOWN_DEPTH = -1000
 
 def read_box_rows(path: Path, clip: Clip) -> BoxFile:
     kind = _format(path)
-    return BoxFile(kind, _labels(path, kind, clip))
+    listed = class_list(path) if kind == "mot" else None
+    names = {str(number): name for number, name in enumerate(read_names(listed), 1)} if listed else {}
+    labels = _labels(path, kind, clip)
+    return BoxFile(
+        kind, (row._replace(label=names.get(row.label, row.label)) for row in labels) if names else labels
+    )
+
+
+def class_list(path: Path) -> Path | None:
+    """CVAT's MOT export has classes of its own, which it names from 1 beside gt.txt."""
+    listed = path.with_name("labels.txt")
+    return (
+        listed
+        if path.name == "gt.txt" and listed.is_file() and all(row.is_header for row in read_rows(listed))
+        else None
+    )
 
 
 def _format(path: Path) -> Format:
@@ -114,9 +129,15 @@ def _mot(row: Row, frame: int) -> Label:
     rest = [row.number(column) for column in range(8, count)]
     if count > 7 and not is_number(row.cells[7]):
         label = label._replace(label=row.cells[7])
-    elif count > 7 and row.number(7) >= 0 and (count < 10 or rest == [-1, -1]):  # else MOT15's x, y and z
+    elif count > 7 and _is_class_number(row.number(7), rest):
         label = label._replace(label=str(row.whole(7)))
     return label._replace(visibility=rest[0]) if count == 9 and rest[0] >= 0 else label
+
+
+def _is_class_number(number: float, rest: list[float]) -> bool:
+    """Ten columns end in -1 or in VisDrone's small flags, or else in MOT15's x, y and z in the world."""
+    is_place = len(rest) == 2 and (not set(rest) <= {-1, 0, 1, 2} or not any([number, *rest]))
+    return number >= 0 and number.is_integer() and not is_place
 
 
 def _kitti(row: Row, frame: int) -> Label:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
 from ..documents import read_yaml
 from ..folders import listing
 from ..labels import NO_ID, BoxFile, Label
-from ..tables import Row, read_lines, read_rows
+from ..tables import Row, read_names, read_rows
 from .clip import Clip
 
 _NAME_FILES = "classes.txt", "obj.names", "classes.names", "data.yaml", "dataset.yaml"
@@ -17,22 +16,37 @@ _NOT_FRAMES = re.compile(r"classes|labels|train|val|valid|test|readme.*", re.IGN
 _OVERHANG = 1.0  # of the picture, by which a box may reach past it; a pixel count goes further
 
 
-def yolo_folder(folder: Path) -> Path | None:
-    """This one, or that in which Ultralytics or CVAT puts the files, if it has YOLO's rows."""
-    for place in (folder, folder / "labels", folder / "labels/train", folder / "obj_train_data"):
-        if place.is_dir() and (files := _frame_files(place)):
-            rows = (row for file in files for row in read_rows(file) if not row.is_header)
-            with suppress(ValueError):
-                if (first := next(rows, None)) is None or _fractions(first):
-                    return place
-    return None
+def frame_files(folder: Path) -> list[Path]:
+    """In the folder itself, or else where Ultralytics, Roboflow and CVAT put them, in all their subsets."""
+    for pattern in (".", "labels", "labels/*", "*/labels", "obj_*_data"):
+        places = [folder] if pattern == "." else sorted(filter(Path.is_dir, folder.glob(pattern)))
+        texts = (file for place in places for file in listing(place, (".txt",)))
+        if files := [file for file in texts if not _NOT_FRAMES.fullmatch(file.stem)]:
+            return files
+    return []
+
+
+def why_not_yolo(folder: Path, name: str | None) -> str | None:
+    """With a `name`, only the files that begin with it count."""
+    files = [file for file in frame_files(folder) if name is None or file.stem.rpartition("_")[0] == name]
+    for file in files:
+        if first := next((row for row in read_rows(file) if not row.is_header), None):
+            try:
+                _fractions(first)
+            except ValueError as error:
+                return f"{file.name}, line {first.line}, is no YOLO row: {error}"
+            break
+    return None if files else f"no YOLO files{f' such as {name}_1.txt' if name else ''}"
 
 
 def read_yolo(folder: Path, clip: Clip) -> BoxFile:
-    files = {file.stem: file for file in _frame_files(folder)}
+    files: dict[str, Path] = {}
+    for file in frame_files(folder):
+        if files.setdefault(file.stem, file) != file:
+            raise InputError(f"{files[file.stem]} and {file} are the same frame")
     # Ultralytics puts the frames of all its videos in one folder, as VIDEO_1.txt and on.
     numbered = {name: re.fullmatch(r"(.+)_[1-9]\d*", name) for name in files}
-    is_of_videos = not clip.pictures and all(numbered.values())
+    is_of_videos = all(numbered.values()) and not files.keys() & clip.pictures.keys()
     if is_of_videos:
         videos = {name: found[1] for name, found in numbered.items() if found}
         video = clip.choose_video(folder, videos.values())
@@ -44,17 +58,14 @@ def read_yolo(folder: Path, clip: Clip) -> BoxFile:
     def labels() -> Iterator[Label]:
         for name, file in files.items():
             for row in read_rows(file):
-                place = f"{file.name}, line {row.line}"
+                place = f"{file.relative_to(folder)}, line {row.line}"
                 try:
                     yield _label(row, frames[name], size, classes)._replace(place=place)
                 except ValueError as error:
                     raise InputError(f"{folder}/{place}: {error}") from None
 
-    return BoxFile("yolo", labels())
-
-
-def _frame_files(folder: Path) -> list[Path]:
-    return [file for file in listing(folder, (".txt",)) if not _NOT_FRAMES.fullmatch(file.stem)]
+    # A detector writes no file where it sees nothing, but a labelling tool writes an empty one.
+    return BoxFile("yolo", labels(), set(frames.values()) if clip.role == "labels" else set())
 
 
 def _label(row: Row, frame: int, size: tuple[int, int], classes: dict[str, str]) -> Label:
@@ -93,7 +104,7 @@ def _class_names(folder: Path) -> dict[str, str]:
     if (path := names_file(folder)) is None:
         return {}
     if path.suffix != ".yaml":
-        names = [line.strip() for line in read_lines(path) if line.strip()]
+        names = read_names(path)
     else:
         try:
             document = read_yaml(path)

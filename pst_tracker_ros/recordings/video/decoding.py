@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import av
@@ -59,11 +60,25 @@ class Converter:
         return image
 
 
+@dataclass
+class Complaints:
+    """Of damage that FFmpeg can skip, its log is the only sign."""
+
+    of_damage: bool = False
+    of_lost_frames: bool = False
+    """H.264 numbers its frames, and some are missing."""
+
+
 @contextmanager
-def complaints() -> Iterator[list[tuple[int, str, str]]]:
-    """FFmpeg's errors in this thread. Of damage that it can skip, it leaves no other sign."""
-    if av.logging.get_level() is None:
+def complaints() -> Iterator[Complaints]:
+    """Keeps FFmpeg's log in this thread from the terminal. The result is filled when the block ends."""
+    found = Complaints()
+    av.logging.set_skip_repeated(False)
+    av.logging.set_level(av.logging.DEBUG)
+    try:
+        with av.logging.Capture() as logged:
+            yield found
+    finally:
         av.logging.set_level(av.logging.ERROR)
-        av.logging.set_skip_repeated(False)
-    with av.logging.Capture() as logged:
-        yield logged
+    found.of_lost_frames = any(text.startswith("Frame num gap") for _, _, text in logged)
+    found.of_damage = found.of_lost_frames or any(level <= av.logging.ERROR for level, _, _ in logged)

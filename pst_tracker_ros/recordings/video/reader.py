@@ -27,13 +27,18 @@ class VideoFile:
 
     def __init__(self, path: Path, rate: float | None, problems: Problems) -> None:
         self.files, self._path, self._problems = [path], path, problems
-        with _opened(path) as (container, stream):
+        with _opened(path) as (container, stream, _):
             # A bare stream has no times, and FFmpeg would make up 25 Hz. Its headers may state a rate.
-            self._is_bare = bool(container.format.flags & av.format.Flags.no_timestamps.value)
+            name, untimed = (
+                container.format.name,
+                container.format.flags & av.format.Flags.no_timestamps.value,
+            )
+            self._is_bare = bool(untimed) or (name.endswith("pipe") and name != "yuv4mpegpipe")
             stated = stream.codec_context.framerate if self._is_bare else _rate(stream)
             self._duration = None if self._is_bare else _duration(container, stream)
-            self.length = stream.frames or round((self._duration or 0) * float(stated or 0))
-            self.length = self.length or _count_packets(container, stream)
+            shown = round((self._duration or 0) * float(stated or 0))
+            is_trimmed = "mp4" in name and 0 < shown < stream.frames - 1  # by an edit list, as on a phone
+            self.length = shown if is_trimmed else stream.frames or shown or _count_packets(container, stream)
         if not (stated or rate):
             raise InputError(f"{path} does not say when its frames were taken; give their rate with --fps")
         self._own_rate, self._own_times = float(stated or rate or 0), rate is None
@@ -67,10 +72,12 @@ class VideoFile:
 
     def _pictures(self) -> Iterator[tuple[av.VideoFrame, float | None, bool]]:
         """In the order of showing, with their seconds, and whether FFmpeg has lately met damage."""
-        with _opened(self._path) as (container, stream):
-            packets, origin, doubt = container.demux(stream), None, 0
+        with _opened(self._path) as (container, stream, is_doubtful):
+            packets, origin, doubt = container.demux(stream), None, MOST_REORDERED * is_doubtful
             # AVI stamps its packets in the order of decoding.
-            clock = "dts" if container.format.name == "avi" else "pts"
+            clock = "dts" if container.format.name == "avi" and stream.codec_context.has_b_frames else "pts"
+            # Matroska starts at 0, and `start_time` is only its first packet that is whole.
+            start = 0 if "matroska" in container.format.name else stream.start_time
             is_over = False
             while not is_over:
                 pictures, fault, is_over = _next_pictures(packets, stream.codec_context)
@@ -81,7 +88,7 @@ class VideoFile:
                 for picture in pictures:
                     tick = None if self._is_bare else getattr(picture, clock)
                     if origin is None:
-                        origin = stream.start_time if doubt and clock == "pts" else tick
+                        origin = start if doubt and clock == "pts" else tick
                     seconds = (
                         None if tick is None or origin is None else float((tick - origin) * stream.time_base)
                     )
@@ -105,18 +112,18 @@ def _next_pictures(packets: Iterator[Any], decoder: Any) -> tuple[list[av.VideoF
             pictures = decoder.decode(None if is_last else packet) if is_last or packet.size else []
         except av.FFmpegError:
             return [], True, is_last
-    return pictures, bool(logged) or bool(packet is not None and packet.is_corrupt), is_last
+    return pictures, logged.of_damage or bool(packet is not None and packet.is_corrupt), is_last
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
-    """The container and its video stream."""
+def _opened(path: Path) -> Iterator[tuple[Any, Any, bool]]:
+    """The container, its video stream, and whether FFmpeg met damage while it read ahead to open them."""
     refusal = (
         f"{path} cannot be opened as a video: it is damaged, its codec is unknown, "
         f"or it is past the limit of {MAX_PIXELS // 10**6} megapixels"
     )
     try:
-        with complaints():
+        with complaints() as logged:
             container = av.open(f"file:{path.absolute()}", options=_OPTIONS)
     except av.FFmpegError as error:
         raise InputError(
@@ -131,7 +138,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         prepare(stream.codec_context)
-        yield container, stream
+        yield container, stream, logged.of_damage
 
 
 def _count_packets(container: Any, stream: Any) -> int:
@@ -149,5 +156,7 @@ def _rate(stream: Any) -> Any:
 def _duration(container: Any, stream: Any) -> float | None:
     if stream.duration:
         return float(stream.duration * stream.time_base)
-    # The container's own is that of its longest stream, which may be the sound.
-    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
+    # The container's own is that of its longest stream, which may be the sound. FLV's has a lead-in.
+    if not container.duration or len(container.streams) > 1 or container.format.name == "flv":
+        return None
+    return container.duration / av.time_base

@@ -46,10 +46,12 @@ class StreamDecoder:
 
     def _decode(self, packet: Any) -> list[Outcome]:
         try:
-            with complaints():
+            with complaints() as logged:
                 pictures = self._decoder.decode(packet)
         except av.FFmpegError:
             return [] if packet is None else [self._lose(packet.pts)]
+        if logged.of_lost_frames and packet is not None:  # a message never reached the recorder
+            self._healing.note_loss(self._waiting[packet.pts])
         outcomes: list[Outcome] = []
         for picture in pictures:
             if picture.pts in self._waiting:
