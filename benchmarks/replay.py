@@ -4,8 +4,8 @@
 
 For each form of the rendered drive:
 
-- reading: the processor time of reading, decoding, tracking and writing rows, over that of only decoding
-  the frames and calling `Tracker`, less one. Both include building the tracker. Best of the repeats.
+- reading: the processor time of a whole job that writes rows, over that of its `Tracker` and of only
+  decoding its frames, less one. The median of the repeats.
 - the whole command's processor time and peak memory, and the same for ten times the frames.
 """
 
@@ -14,20 +14,23 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
 
 import av
-from replay_inputs import RATE, Input, Shot, decode, record, shoot
+from replay_inputs import Input, Shot, decode, record, shoot
 from tables import print_table
 
-from pst_tracker_ros import Config, Tracker
+from pst_tracker_ros import Tracker
 from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.recordings.job import TrackJob
 from pst_tracker_ros.recordings.video.decoding import Converter, prepare
-from pst_tracker_ros.threads import limit_threads
 
 DETECT_EVERY = 3
 # A child's ru_maxrss starts at its parent's size, so the command reads its own peak.
@@ -46,32 +49,34 @@ def play(path: Path) -> Iterator[Array]:
         yield from map(Converter(), container.decode(video=0))
 
 
-def track_directly(images: Iterable[Array], shots: list[Shot]) -> None:
-    config = Config()
-    with limit_threads(config.threads):
-        tracker = Tracker(config)
-        for index, (image, (_, found)) in enumerate(zip(images, cycle(shots))):
-            image.flags.writeable = False
-            tracker.update(image, index / RATE, None if index % DETECT_EVERY else found)
-
-
-def timed(work: Callable[..., object], *arguments: object) -> float:
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
-
-
 def overhead(given: Input, shots: list[Shot], frames: int, repeats: int) -> float:
+    """The tracker is timed inside the job, since two runs differ by more than the reading takes."""
     outputs, source = {given.path.parent / "tracks.txt": "mot"}, {"detections": given.detections}
     job = TrackJob(given.path, outputs, source=source, detect_every=DETECT_EVERY, overwrite=True)
-    direct, replayed = [], []
+    shares = []
     for _ in range(repeats):
+        spent: list[float] = []
+        with patch.multiple(
+            Tracker, __init__=timed(Tracker.__init__, spent), update=timed(Tracker.update, spent)
+        ):
+            whole: list[float] = []
+            timed(job, whole)()
         images = (
             play(given.video) if given.video else (decode(jpeg) for jpeg, _ in islice(cycle(shots), frames))
         )
-        direct.append(timed(track_directly, images, shots))
-        replayed.append(timed(job))
-    return min(replayed) / min(direct) - 1
+        timed(deque, spent)(images, 0)
+        shares.append(whole[0] / sum(spent) - 1)
+    return median(shares)
+
+
+def timed(work: Callable[..., Any], seconds: list[float]) -> Callable[..., Any]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        started = time.process_time()
+        result = work(*arguments, **keywords)
+        seconds.append(time.process_time() - started)
+        return result
+
+    return call
 
 
 def whole_command(command: list[str], given: Input) -> list[str]:

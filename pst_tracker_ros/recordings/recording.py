@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from ..config import Config
 from ..errors import InputError
@@ -12,11 +12,12 @@ from ..limits import MAX_RATE, MIN_RATE
 from ..messages.vehicle import is_rectified
 from ..objects import Box, Detection
 from .calibration import read_calibration_file
+from .described import Described
 from .detections import DetectionFile
-from .events import Boxes, Event, Footage, Frame, Problems, first_size
+from .events import Boxes, Event, Footage, Frame, Problems
 from .folders import PictureFolder
-from .formats import Clip, box_files, open_boxes, own_boxes
-from .labels import BoxFile, Format, Label, Labels
+from .formats import box_files, own_boxes
+from .labels import Labels
 from .layouts import Layout, find_recordings, identify, recording_name
 from .vehicle import VehicleFiles
 
@@ -65,7 +66,7 @@ class Recording:
         if detections and detection_topic:
             raise InputError("give --detections or --detection-topic, not both")
         self._boxes, self._detections = list(boxes), detections and own_boxes(detections, self.name)
-        self._first_frames = {"detections": detections_from, "labels": labels_from}
+        self._detections_from, self._labels_from = detections_from, labels_from
         self._detection_topic, self._truth_topic = detection_topic, None
         self._uses_own_boxes = not (boxes or detections or detection_topic)
         config, self._camera_file = config or Config(), camera
@@ -89,6 +90,7 @@ class Recording:
         else:
             self._footage = _open_footage(self._found, rate, self.problems)
             self._vehicle = VehicleFiles(self._found, self._footage, calibration, config, self.problems)
+        self._described = Described(self.path, self.name, self._footage, self.problems)
         self.length = self._footage.length
         """The number of frames that the recording claims, if it does."""
         self.benchmark = self._found.benchmark
@@ -156,12 +158,7 @@ class Recording:
             raise InputError(
                 f"{self.path} has no labels of its own; give a label file or a ground-truth topic"
             )
-        parts = []
-        for file in files:
-            boxes = self._open_boxes(file, "labels")
-            rows = list(boxes.rows)
-            self._check_fit(file, boxes.format, max(rows, key=lambda row: row.frame, default=None), "labels")
-            parts.append(Labels(boxes.format, rows, frozenset(boxes.covered) or None))
+        parts = [self._described.labels(file, self._labels_from) for file in files]
         if len(parts) == 1:
             return parts[0]
         return Labels("otb", [row._replace(id=n) for n, part in enumerate(parts, 1) for row in part.rows])
@@ -193,57 +190,13 @@ class Recording:
     def _detection_file(self) -> DetectionFile | None:
         if (path := self._detection_path) is None:
             return None
-        boxes = self._open_boxes(path, "detections")
-        if boxes.format == "yolo" and self._scales_boxes:
+        if path.is_dir() and self._scales_boxes:
             raise InputError(
                 f"{path} has fractions of the picture, so set detector_width and detector_height to 0"
             )
-        file = DetectionFile(path, boxes, "pedestrian" if self.layout == "mot" else "", self.problems)
-        self._check_fit(path, boxes.format, file.last, "detections")
-        return file
-
-    @cached_property
-    def _size(self) -> tuple[int, int]:
-        if not (size := first_size(self._footage.frames())):
-            raise InputError(f"no frame of {self.path} can be read")
-        return size
-
-    def _open_boxes(self, path: Path, role: Literal["labels", "detections"]) -> BoxFile:
-        pictures = self._footage.indices if isinstance(self._footage, PictureFolder) else {}
-        first = self._first_frames[role]
-        clip = Clip(
-            self.name,
-            self.length or 0,
-            pictures,
-            lambda: self._size,
-            lambda: self.rate,
-            first,
-            role,
-            self.problems,
+        return self._described.detections(
+            path, self._detections_from, "pedestrian" if self.layout == "mot" else ""
         )
-        return open_boxes(path, clip)
-
-    def _check_fit(
-        self, path: Path, kind: Format, last: Label | None, role: Literal["labels", "detections"]
-    ) -> None:
-        """OTB has a row for every frame; the others must not run past the end."""
-        if last is None:
-            return
-
-        def fits(length: int) -> bool:
-            return last.frame + 1 == length if kind == "otb" else last.frame < length
-
-        if self.length and fits(self.length):
-            return
-        length = max((frame.index + 1 for frame in self.frames()), default=0)  # a video's count is a guess
-        if fits(length) or (self.problems.counts["cut_short"] and last.frame >= length):
-            return
-        if kind == "otb":
-            cause = f"it ends after {last.frame + 1} rows, but needs one for each of the {length} frames"
-        else:
-            first = int(kind == "mot") if (given := self._first_frames[role]) is None else given
-            cause = f"it names frame {last.frame + first}, past the last frame, {length - 1 + first},"
-        raise InputError(f"{path}, {last.place}: {cause} of {self.path}")
 
 
 open_recording = Recording

@@ -10,10 +10,11 @@ from ...errors import InputError
 from ..events import Problems
 from ..folders import PICTURE_SUFFIXES
 
-_ROBOFLOW = re.compile(r"_(jpe?g|png)\.rf\.[0-9a-zA-Z]+$")  # what it adds to a picture's name
-_SAMPLE = re.compile(
-    r"_(mp4|mov|avi|mkv)-\d+$", re.IGNORECASE
-)  # it counts the frames that it took from a video
+Role = Literal["labels", "detections"]
+
+_ROBOFLOW = re.compile(r"_(jpe?g|png)\.rf\.[0-9a-zA-Z]+$")  # what Roboflow adds to a picture's name
+# It numbers the samples that it takes of a video, and not their frames.
+_SAMPLE = re.compile(r"_(mp4|mov|avi|mkv)-\d+$", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(\d{1,30})\D*$")
 
 
@@ -27,7 +28,7 @@ class Clip:
     rate: Callable[[], float] = lambda: 0.0
     first_frame: int | None = None
     """The file's number for the first frame, if the user gave it."""
-    role: Literal["labels", "detections"] = "labels"
+    role: Role = "labels"
     problems: Problems = field(default_factory=Problems)
 
     @property

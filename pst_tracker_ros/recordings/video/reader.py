@@ -28,16 +28,12 @@ class VideoFile:
     def __init__(self, path: Path, rate: float | None, problems: Problems) -> None:
         self.files, self._path, self._problems = [path], path, problems
         with _opened(path) as (container, stream, _):
-            # A bare stream has no times, and FFmpeg would make up 25 Hz. Its headers may state a rate.
-            name, untimed = (
-                container.format.name,
-                container.format.flags & av.format.Flags.no_timestamps.value,
-            )
-            self._is_bare = bool(untimed) or (name.endswith("pipe") and name != "yuv4mpegpipe")
+            self._is_bare = _is_bare(container.format)
             stated = stream.codec_context.framerate if self._is_bare else _rate(stream)
             self._duration = None if self._is_bare else _duration(container, stream)
             shown = round((self._duration or 0) * float(stated or 0))
-            is_trimmed = "mp4" in name and 0 < shown < stream.frames - 1  # by an edit list, as on a phone
+            # A phone trims a video by an edit list, and keeps every frame in the file.
+            is_trimmed = "mp4" in container.format.name and 0 < shown < stream.frames - 1
             self.length = shown if is_trimmed else stream.frames or shown or _count_packets(container, stream)
         if not (stated or rate):
             raise InputError(f"{path} does not say when its frames were taken; give their rate with --fps")
@@ -139,6 +135,11 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any, bool]]:
             raise InputError(f"{path}: {error}") from None
         prepare(stream.codec_context)
         yield container, stream, logged.of_damage
+
+
+def _is_bare(kind: Any) -> bool:
+    """Such a stream has no times, and FFmpeg would make up 25 Hz. Its own headers may state a rate."""
+    return bool(kind.flags & av.format.Flags.no_timestamps.value) or kind.name.endswith(("_pipe", "2pipe"))
 
 
 def _count_packets(container: Any, stream: Any) -> int:
