@@ -63,7 +63,7 @@ def evaluate(
         _option(
             "Boxes",
             "N,...",
-            "Use every Nth detection. Default: 1; 1,3,10 with --html; 1,2,3,5,10 without labels.",
+            "Use every Nth output. Default: 1; 1,3,10 with --html; 1,2,3,5,10 without labels.",
         ),
     ] = None,
     late: Annotated[
