@@ -20,6 +20,7 @@ _MOMENTS = 2
 _APART = 1.0  # seconds, so that one failure is not shown twice
 _WHOLE, _CLOSE_UP = 1280, 480  # pixels on the longer side
 _SURROUNDINGS = 2.5  # the close-up's side, over that of its box
+_SMALL = 0.2  # of the picture; the close-up of a larger part would show it no larger than the whole does
 _LABELLED, _REPORTED = (80, 220, 0), (255, 60, 255)
 
 Item = TypeVar("Item")
@@ -68,7 +69,7 @@ def as_jpeg(image: Array) -> str:
 
 
 def _pictures(image: Array, comparison: Comparison) -> tuple[str, str]:
-    """The whole frame, and the surroundings of its largest fault."""
+    """The whole frame, and the surroundings of its largest fault if that is small."""
     truth, reported, size = comparison.truth, comparison.reported, np.array(image.shape[1::-1])
     pairs = match(truth, reported)
     faults = (
@@ -95,4 +96,5 @@ def _pictures(image: Array, comparison: Comparison) -> tuple[str, str]:
                 cv2.rectangle(picture, box, colour, 5 if is_fault else 2)
         return as_jpeg(picture)
 
-    return drawn(image, np.zeros(2), _WHOLE), drawn(crop, corner, _CLOSE_UP)
+    is_small = side < _SMALL * size.max()
+    return drawn(image, np.zeros(2), _WHOLE), drawn(crop, corner, _CLOSE_UP) if is_small else ""

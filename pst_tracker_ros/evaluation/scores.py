@@ -37,7 +37,7 @@ class Moment(TypedDict):
     caption: str
     jpeg: str
     close_up: str
-    """Both in Base64."""
+    """Both in Base64. The close-up may be empty."""
 
 
 class CollisionWarning(TypedDict):

@@ -274,3 +274,10 @@ def test_a_frame_that_is_out_of_order_is_not_scored(tmp_path, protocol, figure, 
     plan = Plan(truth_topic="/truth", protocol=protocol)
     found = evaluate(write_bag(tmp_path / "bag", messages), {"it": Prompt}, plan).figures("it")
     assert found[figure] == pytest.approx(perfect)
+
+
+@pytest.mark.parametrize(("missed", "has_close_up"), [((200, 90, 10, 20), True), (MIDDLE, False)])
+def test_a_small_fault_gets_a_close_up(write, missed, has_close_up):
+    result = run(write.mot(standing(LEFT, missed), standing(LEFT), 10), pictures=True)
+    (moment,) = result.runs[0].scores[0]["moments"]
+    assert (moment["caption"], bool(moment["close_up"])) == ("1 missed, 0 false", has_close_up)
