@@ -24,11 +24,12 @@ class Checkpoints:
 
     def load(self, task: Task) -> Any:
         """None unless the task has finished, and its files are still those that it wrote."""
+        key = task.key  # fixed here, so that an input that changes during the work does not pass as done
         try:
             record = json.loads(self._path(task).read_bytes())
         except (FileNotFoundError, ValueError):  # a power cut can leave it damaged
             return None
-        is_current = record.get("key") == task.key and record["files"] == _states(task)
+        is_current = record.get("key") == key and record["files"] == _states(task)
         return record["result"] if is_current else None
 
     def save(self, task: Task, result: Any) -> None:

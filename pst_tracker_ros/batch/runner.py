@@ -53,7 +53,6 @@ def run_batch(
 
 def _resume(task: Task, checkpoints: Checkpoints | None) -> Any:
     """An earlier run's result, or None once the task is clear to start."""
-    assert task.key  # taken now, so that an input that changes during the work does not pass as done
     if checkpoints and (result := checkpoints.load(task)) is not None:
         publish(task)
         return result

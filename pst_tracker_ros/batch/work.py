@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,7 @@ class Task:
     @cached_property
     def key(self) -> str:
         """Changes with anything that the result depends on, this package's code included."""
-        code = sorted(Path(__file__).parents[1].rglob("*.py"))
-        return digest([repr(self.work), *map(file_state, _files([*self.inputs, *code]))])
+        return digest([repr(self.work), _code_state(), *map(file_state, _files(self.inputs))])
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,11 @@ def file_state(path: Path) -> list[str | int] | None:
     except OSError:
         return None
     return [path.name, facts.st_size, facts.st_mtime_ns]
+
+
+@cache
+def _code_state() -> str:
+    return digest(list(map(file_state, sorted(Path(__file__).parents[1].rglob("*.py")))))
 
 
 def _files(places: Iterable[Path]) -> list[Path]:

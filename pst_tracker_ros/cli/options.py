@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from ..config import Config
 
 _BOXES, _SOURCE, _SETTINGS, _MANY = "Boxes", "Recording", "Settings", "Many recordings"
+_Topic = Annotated[
+    str | None, typer.Option(metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE)
+]
 
 
 @dataclass(frozen=True)
@@ -72,24 +75,9 @@ class Shared:
             rich_help_panel=_BOXES,
         ),
     ] = 0.0
-    image_topic: Annotated[
-        str | None,
-        typer.Option(
-            "--image-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-        ),
-    ] = None
-    detection_topic: Annotated[
-        str | None,
-        typer.Option(
-            "--detection-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-        ),
-    ] = None
-    odometry_topic: Annotated[
-        str | None,
-        typer.Option(
-            "--odometry-topic", metavar="TOPIC", help="Needed if a bag has several.", rich_help_panel=_SOURCE
-        ),
-    ] = None
+    image_topic: _Topic = None
+    detection_topic: _Topic = None
+    odometry_topic: _Topic = None
     camera: Annotated[
         Path | None,
         typer.Option(

@@ -39,10 +39,6 @@ class ClassChoice:
         candidates = ["car" if name == ALL else class_key(name) for name in given]
         return cls(given, (next((name for name in candidates if name in KITTI_SCORED), candidates[0]),))
 
-    def gives(self, label: str, names: tuple[str, ...]) -> bool:
-        """`names` is the setting `class_names`, by which the label has been named."""
-        return is_class(label, [*self.aliases, *(class_name(name, names) for name in self.given)])
-
     def __str__(self) -> str:
         if self.given == _ROAD_CLASSES:
             given = "every road class"
@@ -58,15 +54,19 @@ def of_classes(
     events: Iterable[Event], choice: ClassChoice, names: tuple[str, ...], problems: Problems
 ) -> Iterator[Event]:
     seen: set[str] = set()
+    wanted, scored_as = (
+        [*choice.aliases, *(class_name(name, names) for name in chosen)]
+        for chosen in (choice.given, choice.scored)
+    )
     for event in events:
         if isinstance(event, Boxes):
             named = [replace(box, label=class_name(box.label, names)) for box in event.detections]
             seen.update(box.label for box in named)
-            given = [box for box in named if choice.gives(box.label, names)]
+            given = [box for box in named if is_class(box.label, wanted)]
             yield replace(event, detections=given)
         else:
             yield event
-    if seen and not any(replace(choice, given=choice.scored).gives(label, names) for label in seen):
+    if seen and not any(is_class(label, scored_as) for label in seen):
         scored, found = ", ".join(choice.scored), ", ".join(sorted(seen)[:10])
         problems.once("wrong_class", f"the class {scored} is scored, but the detections are only {found}")
 
@@ -90,7 +90,7 @@ def choose_labels(
     kinds = {row.label for row in labels.rows if not row.is_region}
     # A label may have MOTChallenge's number for a class that the detector names, or the other way round.
     taken = {kind for kind in kinds if is_class(kind, chosen) or is_class(name_of(kind), chosen)}
-    aliases = {*taken, *map(name_of, taken), *(class_name(name, names) for name in chosen)} - {""}
+    aliases = {*taken, *map(name_of, taken)} - {""}
     # MOT17 marks every row that is no pedestrian's to be ignored, which cannot be meant for a chosen class.
     unmarked = taken - {row.label for row in labels.rows if row.score} - {""}
     rows = [

@@ -34,9 +34,6 @@ class Held:
         self._tracker.add_detections(detections, stamp)
         self._waiting.append((detections, stamp))
 
-    def add_targets(self, detections: Sequence[Detection], stamp: float) -> None:
-        self._tracker.add_targets(detections, stamp)
-
     def update(
         self, image: Array, stamp: float, detections: Sequence[Detection] | None = None
     ) -> list[Track]:

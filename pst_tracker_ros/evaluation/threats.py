@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..drawing import draw_tracks, title
+from ..drawing import as_shown, draw_tracks, title
 from ..objects import Track, Vehicle
 from ..recordings.events import Frame
 from .alarms import is_warning
@@ -22,7 +22,7 @@ class WarningLog:
         self._latest: dict[int, CollisionWarning] = {}
 
     def add(self, frame: Frame, tracks: Sequence[Track], vehicle: Vehicle | None) -> None:
-        for track in filter(is_warning, tracks):
+        for track in filter(is_warning, as_shown(tracks, frame.assumed_rate)[0]):
             warning = self._latest.get(track.id)
             if warning is None or abs(frame.stamp - warning["until"]) > _SAME_WARNING:
                 is_pictured = len(self.warnings) < self._pictures

@@ -30,7 +30,7 @@ class Stopwatch:
     """The time spent inside trackers, without that of reading, decoding and scoring."""
 
     def __init__(self, threads: int) -> None:
-        # The process's clock also counts a video decoder's threads, which work ahead meanwhile.
+        # The process's clock also counts threads that are not the tracker's.
         self._cpu_clock = time.thread_time if threads == 1 else time.process_time
         self.frame_ms: list[float] = []
         self.cpu_ms = 0.0

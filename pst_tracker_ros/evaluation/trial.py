@@ -72,10 +72,8 @@ class Trial:
         if run.protocol != "single" and not recording.has_boxes:
             raise InputError("it has no detections; give --detections, or --protocol single")
         with limit_threads(config.threads):
-            protocol = {"single": self._single, "many": self._many, "agreement": self._agreement}[
-                run.protocol
-            ]
-            outcome = protocol(recording, stopwatch, problems)
+            protocols = {"single": self._single, "many": self._many, "agreement": self._agreement}
+            outcome = protocols[run.protocol](recording, stopwatch, problems)
             moments = worst_moments(recording, outcome.comparisons) if run.shows_errors else []
         closing = outcome.closing if run.shows_threats and not recording.is_rate_assumed else []
         return Score(
@@ -171,7 +169,7 @@ class Trial:
             )
             samples |= {} if labels.has_ids else {"held_box_f1": box_f1(compared)}
         collisions = many.collision_errors(labels.rows, output)
-        untold = [
+        closing = collisions.closing or [
             closing_ahead(output.stamps[frame], tracks, output.sizes[frame][0])
             for frame, tracks in output.tracks.items()
         ]
@@ -179,13 +177,13 @@ class Trial:
             f"{_source(labels, recording)}, many targets" + (f" of {classes}" if classes.given else ""),
             len(output.stamps),
             comparisons,
-            collisions.closing or untold,
+            closing,
             collisions,
             trackeval=results,
             held_trackeval=held,
             reliability=measure_reliability(frames, labels, output),
             samples=samples,
-            warnings=[] if recording.is_rate_assumed else log.warnings,
+            warnings=log.warnings,
         )
 
     def _agreement(self, recording: Recording, stopwatch: Stopwatch, problems: Problems) -> _Outcome:
@@ -212,9 +210,8 @@ class Trial:
         if every > 1 or run.late:
             return outcome
         samples, troubles = survey.result(recording.problems.counts + problems.counts, frames)
-        warnings = [] if recording.is_rate_assumed else log.warnings
-        samples |= {} if recording.is_rate_assumed else {"warnings": [len(warnings)]}
-        return replace(outcome, samples=outcome.samples | samples, troubles=troubles, warnings=warnings)
+        samples |= {} if recording.is_rate_assumed else {"warnings": [len(log.warnings)]}
+        return replace(outcome, samples=outcome.samples | samples, troubles=troubles, warnings=log.warnings)
 
 
 def _source(labels: Labels, recording: Recording) -> str:

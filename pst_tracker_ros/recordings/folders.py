@@ -44,7 +44,7 @@ def numbered_series(pictures: list[Path]) -> list[list[Path]]:
 
 class PictureFolder:
     def __init__(self, folder: Path, rate: float | None, problems: Problems) -> None:
-        self.rate, self._assumed_rate = rate or ASSUMED_RATE, None if rate else ASSUMED_RATE
+        self.rate, self.assumed_rate = rate or ASSUMED_RATE, None if rate else ASSUMED_RATE
         self.files = _sequence(folder, problems)
         self._indices = _indices(self.files)
         self.length = self._indices[-1] + 1
@@ -62,7 +62,7 @@ class PictureFolder:
         scaler = Scaler()
         for index, path in zip(self._indices, self.files, strict=True):
             frame = timed_frame(index, index / self.rate, scaler.loader(partial(self._load, path)))
-            yield replace(frame, assumed_rate=self._assumed_rate)
+            yield replace(frame, assumed_rate=self.assumed_rate)
 
     def _load(self, path: Path) -> Array:
         try:

@@ -67,4 +67,4 @@ class BoxFile:
     format: Format
     rows: Iterator[Label]
     covered: set[int] = field(default_factory=set)
-    """The frames that it speaks of, once its rows are exhausted. Empty: all of them."""
+    """The frames that it speaks of. Empty: all of them."""

@@ -94,8 +94,7 @@ class Recording:
         self.length = self._footage.length
         """The number of frames that the recording claims, if it does."""
         self.benchmark = self._found.benchmark
-        is_folder = isinstance(self._footage, PictureFolder)
-        self.is_rate_assumed = is_folder and rate is None and self._found.rate is None
+        self.is_rate_assumed = isinstance(self._footage, PictureFolder) and bool(self._footage.assumed_rate)
         if self.is_rate_assumed and self.layout != "otb":  # OTB's own figures need no time
             self.warn_of_rate()
 

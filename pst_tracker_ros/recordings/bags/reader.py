@@ -15,6 +15,7 @@ from ...messages.calibration import Calibration
 from ...messages.common import stamp_nanoseconds
 from ...messages.detectors import DETECTIONS, DETECTORS, detections_stamp, read_detections
 from ...messages.scaling import Scaler
+from ...objects import Detection
 from ..events import ASSUMED_RATE, Boxes, Event, Frame, Problems
 from ..labels import Label, Labels
 from .clock import BagClock
@@ -115,19 +116,13 @@ class Bag:
 
     def _boxes(self, topic: Topic, data: bytes, clock: BagClock, arrival: float, *, pinned: bool) -> Boxes:
         check_readable(topic)
+        detections: list[Detection] = []
+        own_stamp, refusal = 0, None
         try:
             message = deserialize(topic, inflated(topic, data))
-            detections, own_stamp, refusal = (
-                read_detections(message, topic.type),
-                _own_stamp(message, topic.type),
-                None,
-            )
+            detections, own_stamp = read_detections(message, topic.type), _own_stamp(message, topic.type)
         except InputError as error:
-            detections, own_stamp, refusal = (
-                [],
-                0,
-                f"left out a message on {topic.name} at {arrival:.3f} s: {error}",
-            )
+            refusal = f"left out a message on {topic.name} at {arrival:.3f} s: {error}"
             self._problems.once("bad_message", refusal)
         stamp = clock.boxes_stamp(own_stamp, topic.name)
         if lead := clock.foreign_lead(stamp, topic.name):

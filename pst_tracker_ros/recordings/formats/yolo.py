@@ -57,8 +57,9 @@ def read_yolo(folder: Path, clip: Clip) -> BoxFile:
 
     def labels() -> Iterator[Label]:
         for name, file in files.items():
+            inner = file.relative_to(folder)
             for row in read_rows(file):
-                place = f"{file.relative_to(folder)}, line {row.line}"
+                place = f"{inner}, line {row.line}"
                 try:
                     yield _label(row, frames[name], size, classes)._replace(place=place)
                 except ValueError as error:
