@@ -17,6 +17,14 @@ def timing(recording):
     return [(frame.index, frame.stamp, number_of(frame)) for frame in recording.frames()]
 
 
+def without_packet(path, lost):
+    with av.open(str(path)) as container:
+        start, end = [packet.pos for packet in container.demux(video=0)][lost : lost + 2]
+    content = path.read_bytes()
+    path.write_bytes(content[:start] + bytes(end - start) + content[end:])
+    return path
+
+
 def damage(path):
     content = bytearray(path.read_bytes())
     first, count = len(content) // 3, len(content) // 12
@@ -81,11 +89,11 @@ def test_damage_costs_its_frames_and_later_ones_keep_their_numbers(tmp_path, nam
     assert f"{name} is damaged: frame" in recording.warnings[0]
 
 
-@pytest.mark.parametrize(("key_every", "resumed"), [(10, [20]), (250, range(23, 40))])
+@pytest.mark.parametrize(("key_every", "resumed"), [(10, [20]), (250, [22, 23])])
 def test_frames_built_on_a_lost_one_are_left_out_up_to_a_key_frame_or_for_a_second(
     tmp_path, key_every, resumed
 ):
-    path = damage(encode(tmp_path / "a.mp4", parameters=f"bframes=0:keyint={key_every}"))
+    path = without_packet(encode(tmp_path / "a.mp4", parameters=f"bframes=0:keyint={key_every}"), 12)
     frames = [frame.index for frame in open_recording(path).frames()]
     (gap,) = np.flatnonzero(np.diff(frames) > 1)
     assert frames[gap + 1] in resumed
@@ -97,12 +105,7 @@ def test_frames_built_on_a_lost_one_are_left_out_up_to_a_key_frame_or_for_a_seco
     [("a.mkv", "libx264", 0), ("a.mkv", "libx264", 4), ("a.ts", "libx264", 10), ("a.avi", "mjpeg", 0)],
 )
 def test_damage_near_the_start_renumbers_nothing(tmp_path, name, codec, lost):
-    path = encode(tmp_path / name, range(28), codec, "bframes=0")
-    with av.open(str(path)) as container:
-        start, end = [packet.pos for packet in container.demux(video=0)][lost : lost + 2]
-    content = path.read_bytes()
-    path.write_bytes(content[:start] + bytes(end - start) + content[end:])
-    recording = open_recording(path)
+    recording = open_recording(without_packet(encode(tmp_path / name, range(28), codec, "bframes=0"), lost))
     assert timing(recording)[-8:] == [(n, n / 10, n) for n in range(20, 28)]
     assert "is damaged: frame" in recording.warnings[0]
 
