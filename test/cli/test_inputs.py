@@ -22,7 +22,8 @@ def exports(frames):
     )
     corners = [{"x1": x, "y1": y, "x2": x + w - 1, "y2": y + h - 1} for _, (x, y, w, h) in boxes]
     yolo = {
-        f"yolo/drive_{n + 1}.txt": f"0 {(x + w / 2) / width} {(y + h / 2) / height} {w / width} {h / height} 1"
+        f"yolo/drive_{n + 1}.txt": f"0 {(x + w / 2) / width} {(y + h / 2) / height} "
+        f"{w / width} {h / height} 1"
         for n, (x, y, w, h) in boxes
     }
     return yolo | {
