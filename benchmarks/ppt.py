@@ -12,10 +12,8 @@ import numpy as np
 from pst_tracker_ros import Config, Tracker
 from pst_tracker_ros.appearance.kernels import squared_euclidean
 from pst_tracker_ros.appearance.recipe import recipe_for
-from pst_tracker_ros.appearance.sets import BACKGROUND_SETS, TARGET_SETS, cluster, principal_axes
+from pst_tracker_ros.appearance.sets import BACKGROUND_SETS, TARGET_SETS, cluster
 from pst_tracker_ros.geometry.boxes import Array
-
-FEATURES = 512
 
 
 def itml(differences: Array, similar: Array, bounds: Array, slack: float = 1.0, sweeps: int = 200) -> Array:
@@ -49,11 +47,8 @@ class PointToPoint:
         return np.sqrt(squared_euclidean(candidates @ self.projection, self.target_means)).mean(1)
 
 
-def learn_point_to_point(
-    targets: Array, background: Array, rng: np.random.Generator, features: int = FEATURES
-) -> PointToPoint:
-    axes = principal_axes(targets, background, features, rng)
-    groups = cluster(targets @ axes, TARGET_SETS, rng) + cluster(background @ axes, BACKGROUND_SETS, rng)
+def learn_point_to_point(targets: Array, background: Array, rng: np.random.Generator) -> PointToPoint:
+    groups = cluster(targets, TARGET_SETS, rng) + cluster(background, BACKGROUND_SETS, rng)
     means = np.array([group.mean(0) for group in groups], float)
     first, second = np.triu_indices(TARGET_SETS, 1, len(means))
     # The metric differs from the identity only within the span of the means, so it is learned there.
@@ -61,10 +56,8 @@ def learn_point_to_point(
     differences, similar = (means[first] - means[second]) @ span, second < TARGET_SETS
     near, far = np.maximum(np.percentile((differences**2).sum(1), [5, 95]), 1e-9)
     root = np.linalg.cholesky(itml(differences, similar, np.where(similar, near, far)))
-    stretch = np.eye(features) + span @ (root - np.eye(len(root))) @ span.T
-    return PointToPoint(
-        (axes @ stretch).astype(np.float32), (means[:TARGET_SETS] @ stretch).astype(np.float32)
-    )
+    stretch = np.eye(len(span)) + span @ (root - np.eye(len(root))) @ span.T
+    return PointToPoint(stretch.astype(np.float32), (means[:TARGET_SETS] @ stretch).astype(np.float32))
 
 
 @dataclass(frozen=True)

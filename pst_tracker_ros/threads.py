@@ -1,4 +1,4 @@
-"""One limit for the thread pools of OpenCV and BLAS, and a pool of our own for targets."""
+"""One limit for the thread pools of OpenCV and BLAS, and a pool of our own."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,12 +35,25 @@ def limit_threads(count: int) -> Iterator[None]:
 
 
 class Workers:
-    """Spreads independent targets over threads. The network, the flow and BLAS all release the GIL."""
+    """The calling thread and `count` − 1 others, for long calls that release the interpreter's lock.
+
+    Threads that both run Python hand that lock back and forth, and are slower than one.
+    """
 
     def __init__(self, count: int) -> None:
-        self._pool = ThreadPoolExecutor(count, "pst-target") if count > 1 else None
+        self._pool = ThreadPoolExecutor(count - 1, "pst-worker") if count > 1 else None
 
-    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def begin(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Callable[[], list[Result]]:
+        """The other threads start on the items. Whoever asks for the results does those that are left."""
         if self._pool is None or len(items) < 2:
-            return [work(item) for item in items]
-        return list(self._pool.map(work, items))
+            return lambda: [work(item) for item in items]
+        offered = [self._pool.submit(work, item) for item in items]
+
+        def results() -> list[Result]:
+            own = {row: work(items[row]) for row in reversed(range(len(items))) if offered[row].cancel()}
+            return [own[row] if row in own else future.result() for row, future in enumerate(offered)]
+
+        return results
+
+
+ALONE = Workers(1)

@@ -1,20 +1,21 @@
 """Runs the trunk on square windows: through ONNX Runtime on a CPU, and through PyTorch on CUDA."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
-import cv2
 import numpy as np
 
 from ..config import Config
 from ..errors import ConfigError, WeightsError, needing
 from ..geometry.boxes import Array
+from ..threads import ALONE, Workers
 from .weights import exported_trunk, stored_weights
 
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
+CUDA_BATCH = 64  # windows; on a CPU the network is no quicker on many than on one
 LARGEST_FEATURE = 1e15  # whose square, summed over a window, a float32 still holds
 
 Network = Callable[[Array], Array]
@@ -31,25 +32,34 @@ def window_side(cells: int) -> int:
 
 
 class Backbone:
-    def __init__(self, network: Network, *, device: str | None = None) -> None:
-        self._network = network
-        self.device = device
-        """The PyTorch device that takes windows in batches. ONNX Runtime is quicker on one at a time."""
+    def __init__(self, network: Network, batch: int = 1) -> None:
+        """`batch` is the most windows that the network takes at once."""
+        self._network, self._batch, side = network, batch, PROBED_SIDES[0]
+        self.channels = min(network(np.zeros((1, 3, side, side), np.float32)).shape[1], MOST_CHANNELS)
 
-    def features(self, windows: Sequence[Array]) -> Array:
-        """Windows × cells × cells × channels, for BGR or grey windows of one size."""
-        colour = [
-            cv2.cvtColor(window, cv2.COLOR_GRAY2BGR) if window.ndim == 2 else window for window in windows
-        ]
-        pictures = np.stack([plane for window in colour for plane in cv2.split(window)[::-1]])
-        side = pictures.shape[-1]
-        try:
-            maps = self._network(pictures.reshape(-1, 3, side, side) * np.float32(1 / 255))
-        except Exception as error:  # the runtimes' errors share no base class
-            raise BackboneError(repr(error)) from error
-        if not np.abs(maps).max() < LARGEST_FEATURE:
-            raise BackboneError(f"its features are not finite, or are over {LARGEST_FEATURE:g}")
-        return np.ascontiguousarray(narrowed(maps.transpose(0, 2, 3, 1), MOST_CHANNELS))
+    def begin(self, windows: Array, workers: Workers = ALONE) -> Callable[[], Array]:
+        """Starts on BGR windows. The result gives their `features`."""
+        batches = [windows[first : first + self._batch] for first in range(0, len(windows), self._batch)]
+        results = workers.begin(self._maps, batches)
+
+        def features() -> Array:
+            try:
+                maps = np.concatenate(results())
+            except Exception as error:  # the runtimes' errors share no base class
+                raise BackboneError(repr(error)) from error
+            if not -LARGEST_FEATURE < maps.min() <= maps.max() < LARGEST_FEATURE:
+                raise BackboneError(f"its features are not finite, or are over {LARGEST_FEATURE:g}")
+            return np.ascontiguousarray(narrowed(maps.transpose(0, 2, 3, 1), MOST_CHANNELS))
+
+        return features
+
+    def features(self, windows: Array) -> Array:
+        """Windows × cells × cells × channels. Raises BackboneError."""
+        return self.begin(windows)()
+
+    def _maps(self, windows: Array) -> Array:
+        pictures = windows[..., ::-1].transpose(0, 3, 1, 2).astype(np.float32, order="C")
+        return self._network(np.multiply(pictures, np.float32(1 / 255), out=pictures))
 
 
 def narrowed(features: Array, most: int) -> Array:
@@ -59,7 +69,7 @@ def narrowed(features: Array, most: int) -> Array:
 
 def load_backbone(config: Config) -> Backbone:
     if config.device == "cuda":
-        return Backbone(torch_network(config, "cuda"), device="cuda")
+        return Backbone(torch_network(config, "cuda"), CUDA_BATCH)
     return Backbone(_onnx_network(config))
 
 
@@ -88,7 +98,7 @@ def _onnx_network(config: Config) -> Network:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1  # targets share out the cores
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # windows share out the cores
     options.log_severity_level = 4
     try:
         session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

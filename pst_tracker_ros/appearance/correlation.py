@@ -1,147 +1,130 @@
-"""A small correlation filter, which says where in a window the target is and learns as it changes.
+"""Small correlation filters, which say where in a window each target is and learn as it changes.
 
-The filter is a ridge regression from a patch of cells to a peak at the target's centre, fitted to a
+A filter is a ridge regression from a patch of cells to a peak at the target's centre, fitted to a
 bounded memory of past windows by conjugate gradients. The memory is kept in the Fourier domain, where
 the regression is one small product for each frequency.
 """
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from ..geometry.boxes import Array
 from .colours import FINENESS
-from .window import CELLS, View
+from .table import Fields, Table
+from .window import CELLS, Views
 
 TAPS = 7  # cells across the filter
 PEAK_WIDTH = 0.6  # cells
 PENALTY = 0.02
 EDGE_PENALTY = 3.0  # taps outside the target's box would learn its background
-MEMORY = 12  # windows
+MEMORY = 8  # windows
 FIRST_SHARE = 0.25  # the least weight of the last detected view
 FIRST_ROUNDS = 12
-ROUNDS = 3
+ROUNDS = 2
 DAMPING = 3.0  # stands for the data term in the preconditioner
-PRIOR = 0.3  # the share of its height that a peak far from the middle loses
-PRIOR_CELLS = 4.0
+
+_FREQUENCIES = CELLS * (CELLS // 2 + 1)
 
 
-class CorrelationFilter:
-    def __init__(self, view: View) -> None:
-        channels, frequencies = view.features.shape[-1], len(_transform(TAPS, CELLS))
-        self._filter = np.zeros((TAPS * TAPS, channels), np.float32)
-        self._spectra = np.zeros((frequencies, MEMORY, channels), np.complex64)
-        self._peaks = np.zeros((frequencies, MEMORY, 1), np.complex64)
-        self._weights = np.zeros(MEMORY, np.float32)
-        self._used = 1
-        self.restart(view, 1.0)
-
-    def restart(self, view: View, share: float) -> None:
-        """Take a detected view as the one that is never forgotten."""
-        taps = (np.arange(TAPS) - TAPS // 2) * 2
-        reach = (taps[:, None] / view.span[1]) ** 2 + (taps / view.span[0]) ** 2
-        self._penalty = (PENALTY * (1 + EDGE_PENALTY * reach**2)).astype(np.float32).reshape(-1, 1)
-        self._weights[0] = 0
-        self._remember(view, 0, share)
-        self._fit(FIRST_ROUNDS if share == 1 else 2 * ROUNDS)
-        self._detected = self._filter.copy()
-
-    def learn(self, view: View, share: float) -> None:
-        slot = self._used if self._used < MEMORY else 1 + int(self._weights[1:].argmin())
-        self._used = max(self._used, slot + 1)
-        self._remember(view, slot, share)
-        self._fit(ROUNDS)
-
-    def response(self, features: Array, detected: float) -> Array:
-        """About 1 where the target's centre is and 0 elsewhere, `FINENESS` times finer than the cells.
-
-        `detected` is the share of the filter to take from before it last began to teach itself.
-        """
-        cells, margin = len(features), TAPS // 2
-        padded = np.zeros((TAPS * TAPS, cells + 2 * margin, cells + 2 * margin), np.float32)
-        taps = self._filter + detected * (self._detected - self._filter) if detected else self._filter
-        votes = taps @ features.reshape(cells * cells, -1).T
-        padded[:, margin:-margin, margin:-margin] = votes.reshape(-1, cells, cells)
-        plane, row, column = padded.strides
-        shifted = as_strided(
-            padded, (TAPS, TAPS, cells, cells), (TAPS * plane + row, plane + column, row, column)
-        )
-        return _upsampler(cells) @ shifted.sum((0, 1)) @ _upsampler(cells).T
-
-    def _remember(self, view: View, slot: int, share: float) -> None:
-        self._spectra[:, slot] = _spectrum(view.features)
-        x, y = view.middle
-        cells = np.arange(CELLS)
-        peak = np.exp(((cells[:, None] - y) ** 2 + (cells - x) ** 2) * (-0.5 / PEAK_WIDTH**2))
-        self._peaks[:, slot] = _spectrum(peak.astype(np.float32)[..., None])
-        self._weights *= 1 - share
-        self._weights[slot] = share
-        self._weights[0] = max(float(self._weights[0]), FIRST_SHARE)
-        self._weights /= self._weights.sum()
-
-    def _fit(self, rounds: int) -> None:
-        spectra, weights = self._spectra[:, : self._used], self._weights[: self._used, None]
-        forward, backward = _transform(TAPS, CELLS), _adjoint(TAPS, CELLS)
-
-        def responses(taps: Array) -> Array:
-            return spectra @ (taps.T @ forward.T.view(np.float32)).view(np.complex64).T[..., None]
-
-        def gradient(misses: Array) -> Array:
-            per_frequency = ((weights * misses.conj()).transpose(0, 2, 1) @ spectra)[:, 0]
-            return backward @ np.concatenate([per_frequency.real, per_frequency.imag])
-
-        misses = self._peaks[:, : self._used] - responses(self._filter)
-        direction, previous = np.zeros_like(self._filter), 1.0
-        for _ in range(rounds):
-            residual = gradient(misses) - self._penalty * self._filter
-            scaled = residual / (self._penalty + DAMPING)
-            progress = float(np.vdot(residual, scaled))
-            direction = scaled + progress / (previous + 1e-20) * direction
-            change = responses(direction)
-            curvature = np.vdot(change, change * (weights * _multiplicity(CELLS))).real
-            step = progress / float(curvature + np.vdot(direction, self._penalty * direction) + 1e-20)
-            self._filter += step * direction
-            misses -= step * change
-            previous = progress
+def fields(channels: int) -> Fields:
+    return [
+        ("taps", np.float32, (channels, TAPS * TAPS)),
+        ("detected_taps", np.float32, (channels, TAPS * TAPS)),  # before it last began to teach itself
+        ("penalty", np.float32, (1, TAPS * TAPS)),
+        # The memory, which starts with the last detected view.
+        ("spectra", np.complex64, (_FREQUENCIES, MEMORY, channels)),
+        ("peaks", np.complex64, (_FREQUENCIES, MEMORY)),
+        ("weights", np.float32, MEMORY),
+    ]
 
 
-class Peak(NamedTuple):
-    at: tuple[int, int]
-    offset: tuple[float, float]
-    """From the middle of the window, in cells across and down."""
-    merit: float
-    """Its height, less for being far from the middle."""
+def restart(table: Table, slots: Array, views: Views, share: float) -> None:
+    """Take detected views as those that are never forgotten, with this weight against all the others."""
+    taps = (np.arange(TAPS) - TAPS // 2) * 2
+    across, down = (taps / views.spans.T[..., None]) ** 2
+    reach = (down[..., None] + across[:, None]).reshape(len(slots), 1, -1)
+    table["penalty"][slots] = PENALTY * (1 + EDGE_PENALTY * reach**2)
+    _remember(table, slots, np.zeros_like(slots), views, share)
+    _fit(table, slots, *((1, FIRST_ROUNDS) if share == 1 else (MEMORY, FIRST_ROUNDS // 2)))
+    table["detected_taps"][slots] = table["taps"][slots]
 
 
-def peaks(response: Array, most: int, least_share: float) -> list[Peak]:
-    """The best peak, and those with at least this share of its merit."""
-    side, reach = len(response), 3 * FINENESS // 2
-    merits, middle = response * _prior(side), (side - 1) / 2
-    found: list[Peak] = []
-    for _ in range(most):
-        y, x = divmod(int(merits.argmax()), side)
-        merit = float(merits[y, x])
-        if found and merit <= least_share * abs(found[0].merit):
-            break
-        across, down = x + _vertex(response[y], x) - middle, y + _vertex(response[:, x], y) - middle
-        found.append(Peak((y, x), (across / FINENESS, down / FINENESS), merit))
-        merits[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = -1
-    return found
+def learn(table: Table, slots: Array, views: Views, share: float) -> None:
+    _remember(table, slots, 1 + table["weights"][slots, 1:].argmin(1), views, share)
+    _fit(table, slots, MEMORY, ROUNDS)
 
 
-def _vertex(line: Array, index: int) -> float:
-    if not 0 < index < len(line) - 1:
-        return 0.0
-    before, here, after = line[index - 1 : index + 2].tolist()
-    return min(max((after - before) / max(4 * here - 2 * before - 2 * after, 1e-9), -1.0), 1.0)
+def response(table: Table, slots: Array, features: Array, detected: float) -> Array:
+    """About 1 where a target's centre is and 0 elsewhere, `FINENESS` times finer than the cells.
+
+    `detected` is the share of each filter to take from before it last began to teach itself.
+    """
+    (count, cells, _, channels), margin, taps = features.shape, TAPS // 2, table["taps"][slots]
+    if detected:
+        taps += detected * (table["detected_taps"][slots] - taps)
+    # Each tap votes at each cell. With blank cells after each row, the votes that one place gets are evenly
+    # spaced in memory, and so are summed without being moved.
+    width = cells + margin
+    spaced = np.zeros((count, cells, width, channels), np.float32)
+    spaced[:, :, :cells] = features
+    length, lead = cells * width, margin * width + margin
+    votes = np.zeros((count, TAPS * TAPS, length + 2 * lead), np.float32)
+    np.matmul(taps.swapaxes(1, 2), spaced.reshape(count, length, -1).swapaxes(1, 2), votes[..., lead:-lead])
+    target, tap, cell = votes.strides
+    strides = target, TAPS * tap + width * cell, tap + cell, cell
+    sums = np.ndarray((count, TAPS, TAPS, length), np.float32, votes.data, 0, strides).sum((1, 2))
+    return _upsampler(cells) @ sums.reshape(count, cells, width)[..., :cells] @ _upsampler(cells).T
 
 
-@cache
-def _prior(side: int) -> Array:
-    near = np.exp(-0.5 * (np.linspace(-1, 1, side) * (CELLS - 1) / 2 / PRIOR_CELLS) ** 2)
-    return (1 - PRIOR + PRIOR * np.outer(near, near)).astype(np.float32)
+def _remember(table: Table, slots: Array, places: Array, views: Views, share: float) -> None:
+    across, down = np.exp((np.arange(CELLS) - views.middles.T[..., None]) ** 2 * (-0.5 / PEAK_WIDTH**2))
+    peaks = (down[..., None] * across[:, None]).astype(np.float32)
+    table["spectra"][slots, :, places] = _spectra(views.features)
+    table["peaks"][slots, :, places] = _spectra(peaks[..., None])[..., 0]
+    weights = table["weights"][slots] * (1 - share)
+    weights[np.arange(len(slots)), places] = share
+    weights[:, 0] = np.maximum(weights[:, 0], FIRST_SHARE)
+    table["weights"][slots] = weights / weights.sum(1, keepdims=True)
+
+
+def _fit(table: Table, slots: Array, used: int, rounds: int) -> None:
+    """To the first so many windows of each memory."""
+    spectra, taps, penalty = table["spectra"][slots, :, :used], table["taps"][slots], table["penalty"][slots]
+    weights = table["weights"][slots, None, :used] * _multiplicity()
+    transform, count = _transform(), len(slots)
+
+    def responses(taps: Array) -> Array:
+        gains = (taps @ transform).view(np.complex64).swapaxes(1, 2)
+        return (spectra @ gains[..., None])[..., 0]
+
+    def gradient(misses: Array) -> Array:
+        sums = ((weights * misses.conj())[:, :, None] @ spectra)[:, :, 0]
+        return np.conjugate(sums.swapaxes(1, 2), order="C").view(np.float32) @ transform.T
+
+    def dot(first: Array, second: Array) -> Array:
+        return first.reshape(count, 1, -1) @ second.reshape(count, -1, 1) + 1e-20
+
+    misses = table["peaks"][slots, :, :used] - responses(taps)
+    direction, previous, scale = np.zeros_like(taps), np.ones(1, np.float32), 1 / (penalty + DAMPING)
+    for _ in range(rounds):
+        residual = gradient(misses) - penalty * taps
+        scaled = residual * scale
+        progress = dot(residual, scaled)
+        direction = scaled + progress / previous * direction
+        change = responses(direction)
+        step = progress / (dot(change.conj(), change * weights).real + dot(direction, penalty * direction))
+        taps += step * direction
+        misses -= step * change
+        previous = progress
+    table["taps"][slots] = taps
+
+
+def _spectra(maps: Array) -> Array:
+    """Maps × frequencies × channels: half of the DFT. At this size two products beat an FFT."""
+    count, waves = len(maps), _waves()
+    rows = waves[: CELLS // 2 + 1] @ maps.reshape(count, CELLS, -1).astype(np.complex64)
+    return (waves @ rows.reshape(count, -1, CELLS, maps.shape[3])).reshape(count, _FREQUENCIES, -1)
 
 
 @cache
@@ -151,34 +134,20 @@ def _upsampler(cells: int) -> Array:
 
 
 @cache
-def _waves(cells: int) -> Array:
-    return np.exp(-2j * np.pi * np.outer(np.arange(cells), np.arange(cells)) / cells).astype(np.complex64)
-
-
-def _spectrum(maps: Array) -> Array:
-    """Half of the DFT over the first two axes. At this size two products beat an FFT."""
-    cells = len(maps)
-    waves = _waves(cells)
-    rows = (waves[: cells // 2 + 1] @ maps.reshape(cells, -1)).reshape(-1, *maps.shape[1:])
-    return (waves @ rows).reshape(-1, maps.shape[2])
+def _waves() -> Array:
+    return np.exp(-2j * np.pi * np.outer(np.arange(CELLS), np.arange(CELLS)) / CELLS).astype(np.complex64)
 
 
 @cache
-def _transform(taps: int, cells: int) -> Array:
-    """Frequencies × taps: takes the filter to what multiplies a spectrum."""
-    waves = _waves(cells)[:, np.arange(taps) - taps // 2].conj()
-    return np.asfortranarray(np.kron(waves[: cells // 2 + 1], waves))
+def _transform() -> Array:
+    """Takes taps to what multiplies a spectrum, with the real and imaginary parts side by side."""
+    waves = _waves()[:, np.arange(TAPS) - TAPS // 2].conj()
+    return np.ascontiguousarray(np.kron(waves[: CELLS // 2 + 1], waves).T).view(np.float32)
 
 
 @cache
-def _multiplicity(cells: int) -> Array:
+def _multiplicity() -> Array:
     """Parseval's weights for a half spectrum, in which most frequencies stand for two."""
-    rows = np.arange(cells // 2 + 1)
-    counts = np.where((rows == 0) | (2 * rows == cells), 1, 2) / cells**2
-    return np.repeat(counts, cells).astype(np.float32)[:, None, None]
-
-
-@cache
-def _adjoint(taps: int, cells: int) -> Array:
-    weighted = _transform(taps, cells) * _multiplicity(cells)[:, 0]
-    return np.ascontiguousarray(np.concatenate([weighted.real, -weighted.imag]).T)
+    rows = np.arange(CELLS // 2 + 1)
+    counts = np.where((rows == 0) | (2 * rows == CELLS), 1, 2) / CELLS**2
+    return np.repeat(counts, CELLS).astype(np.float32)[:, None]

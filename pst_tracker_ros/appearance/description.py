@@ -8,12 +8,12 @@ import numpy as np
 from ..geometry.boxes import Array
 from .backbone import STRIDE, narrowed
 from .kernels import unit_rows
-from .window import View, sampled
+from .window import Views, sampled
 
 INNER = 0.9  # of the box's size
 PARTS = 3  # across and down for the features, and down for the colours
 FEATURE_POINTS, COLOUR_POINTS = 2, 4  # across one part
-MOST_CHANNELS = 48  # the metric's cost grows with the cube of this
+MOST_CHANNELS = 48
 # The centres of the histograms' bins. Most clothes and cars are dull, so chroma is finest near grey.
 LUMA_BINS = np.linspace(10, 245, 8)
 CHROMA_BINS = 128 + 6 * np.sinh(np.linspace(-2.5, 2.5, 8))
@@ -21,18 +21,26 @@ CHROMA_BINS = 128 + 6 * np.sinh(np.linspace(-2.5, 2.5, 8))
 COPIES = 0.1 * np.array([(0, 0, 0, 0), (1, 0, 2, 1), (-1, 0, -2, 1), (0, 1, 2, -1), (0, -1, -2, -1)])
 """A box's own pose, and four with the errors that a detector makes."""
 
+_BAND_POINTS = PARTS * COLOUR_POINTS**2
+_TABLES = np.tile([0, 256, 512], _BAND_POINTS)
+"""Where the levels of each channel start in `_bin_shares`."""
 
-def described(view: View, poses: Array) -> Array:
-    """A row for each pose."""
-    count = len(poses)
-    points = sampled(view.raw, view.grid(poses, PARTS * FEATURE_POINTS, INNER))
-    features = narrowed(_part_means() @ points, MOST_CHANNELS).reshape(count, -1)
-    pixels = sampled(view.cut, STRIDE * view.grid(poses, PARTS * COLOUR_POINTS, INNER))
-    colours = cv2.cvtColor(pixels if pixels.ndim == 3 else cv2.merge([pixels] * 3), cv2.COLOR_BGR2YCrCb)
-    shares = _bin_shares().take(np.add(colours, (0, 256, 512), dtype=np.intp), 0)
-    shares = shares.reshape(count, PARTS, -1, 3 * len(LUMA_BINS))
-    histograms = np.sqrt(np.ones(shares.shape[2], np.float32) @ shares).reshape(count, -1)
-    return np.concatenate([unit_rows(features), unit_rows(histograms)], axis=1)
+
+def description_length(channels: int) -> int:
+    return PARTS**2 * min(channels, MOST_CHANNELS) + PARTS * 3 * len(LUMA_BINS)
+
+
+def described(views: Views, owners: Array, poses: Array) -> Array:
+    """Owners × poses × description, for poses as `Views.frames` takes them."""
+    frames = views.frames(owners, poses)
+    shape = *frames.shape[:2], -1
+    points = sampled(views.raw, owners, frames, PARTS * FEATURE_POINTS, INNER)
+    features = narrowed(_part_means() @ points, MOST_CHANNELS)
+    pixels = sampled(views.cuts, owners, STRIDE * frames, PARTS * COLOUR_POINTS, INNER)
+    levels = cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb).reshape(-1, len(_TABLES))
+    shares = _bin_shares().take(levels + _TABLES, 0).reshape(len(levels), _BAND_POINTS, -1)
+    histograms = np.sqrt(np.ones(_BAND_POINTS, np.float32) @ shares)
+    return np.concatenate([unit_rows(features.reshape(shape)), unit_rows(histograms.reshape(shape))], -1)
 
 
 @cache

@@ -1,8 +1,6 @@
 """The three distances between points and sets, and their Gaussian kernels (Eq. 1, 2 and 20)."""
 
-import sys
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,49 +9,47 @@ from ..geometry.boxes import Array
 
 @dataclass(frozen=True)
 class Sets:
-    """Each set's mean, and its covariance in the two forms that the distances need."""
+    """Each set's mean, and its covariance: a ridge times the identity, plus CᵀC for a few components C."""
 
     means: Array
-    logarithms: Array
-    whiteners: Array
-    """Features × (sets · features): side by side, the matrices A for which AAᵀ inverts a covariance."""
-    whitened_means: Array
+    ridges: Array
+    components: Array
+    """Sets × components × features. Those of one set are orthogonal."""
 
-    @classmethod
-    def of(cls, means: Array, covariances: Array) -> "Sets":
-        values, vectors = np.linalg.eigh(covariances)
-        logarithms = vectors * np.log(values)[:, None] @ vectors.transpose(0, 2, 1)
-        whiteners = vectors / np.sqrt(values)[:, None]
-        side_by_side = whiteners.transpose(1, 0, 2).reshape(means.shape[1], -1)
-        return cls(means, logarithms, side_by_side, (means[:, None] @ whiteners).reshape(1, -1))
-
-
-def library(array: Array) -> Any:
-    """NumPy, or PyTorch for a tensor. What scores candidates runs on both, with any leading axes."""
-    return np if isinstance(array, np.ndarray) else sys.modules["torch"]
+    @property
+    def variances(self) -> Array:
+        """Along the components, without the ridge."""
+        return squared_lengths(self.components)
 
 
 def squared_lengths(rows: Array) -> Array:
-    return library(rows).einsum("...i,...i->...", rows, rows)
+    return (rows[..., None, :] @ rows[..., None])[..., 0, 0]
 
 
 def squared_euclidean(points: Array, others: Array) -> Array:
-    lengths = squared_lengths(points)[..., None] + squared_lengths(others)[..., None, :]
-    return abs(lengths - 2 * points @ others.swapaxes(-1, -2))  # rounding can take a zero below zero
+    lengths = squared_lengths(points)[:, None] + squared_lengths(others)
+    return abs(lengths - 2 * (points @ others.T))  # rounding can take a zero below zero
 
 
 def squared_log_euclidean(sets: Sets) -> Array:
-    """Eq. 1, for every pair of sets."""
-    flat = sets.logarithms.reshape(len(sets.means), -1)
-    flat = flat - flat.mean(0)  # what all sets share would swamp their differences in float32
-    return squared_euclidean(flat, flat)
+    """Eq. 1, for every pair of sets. A logarithm is that of the ridge times the identity, plus LᵀL."""
+    (count, rank, features), levels = sets.components.shape, np.log(sets.ridges.astype(float))
+    variances = sets.variances + 1e-30
+    excess = np.log1p(variances / sets.ridges[:, None])
+    roots = (sets.components * np.sqrt(excess / variances)[..., None]).reshape(-1, features)
+    shared = np.square(roots @ roots.T, dtype=float).reshape(count, rank, count, rank).sum((1, 3))
+    traces, own = excess.sum(1), shared.diagonal()
+    apart = levels[:, None] - levels
+    return abs(apart * (features * apart + 2 * (traces[:, None] - traces)) + own[:, None] + own - 2 * shared)
 
 
 def squared_mahalanobis(points: Array, sets: Sets) -> Array:
-    """Eq. 2, from every point to every set."""
-    offsets = points @ sets.whiteners
-    offsets -= sets.whitened_means
-    return squared_lengths(offsets.reshape(*points.shape[:-1], *sets.means.shape[-2:]))
+    """Eq. 2, from every point to every set, with the inverse by Woodbury."""
+    count, rank, features = sets.components.shape
+    along = (points @ sets.components.reshape(-1, features).T).reshape(-1, count, rank)
+    along -= (sets.components @ sets.means[..., None])[..., 0]
+    explained = (along**2 / (sets.variances + sets.ridges[:, None])).sum(2)
+    return abs(squared_euclidean(points, sets.means) - explained) / sets.ridges
 
 
 def kernel_width(squared_distances: Array) -> float:
@@ -63,7 +59,7 @@ def kernel_width(squared_distances: Array) -> float:
 
 def gaussian(squared_distances: Array, width: float) -> Array:
     """Eq. 20."""
-    return library(squared_distances).exp(squared_distances * (-0.5 / width**2))
+    return np.exp(squared_distances * (-0.5 / width**2))
 
 
 def unit_rows(rows: Array) -> Array:

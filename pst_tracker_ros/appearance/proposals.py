@@ -1,14 +1,15 @@
-"""Where in a window the candidates go: round the peaks of a correlation filter, or at random."""
+"""Where in each window the candidates go: round the peaks of a correlation filter, or at random."""
 
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..geometry.boxes import Array
-from .colours import ColourHistogram, colour_codes
-from .correlation import CorrelationFilter, peaks
+from . import colours, correlation
+from .peaks import peaks
 from .sampling import candidate_pattern, gaussian_candidates
-from .window import View
+from .table import Fields, Table
+from .window import CELLS, Views
 
 # How many peaks get candidates, and the share of the best one's height that they need.
 PEAKS, WIDE_PEAKS = (2, 0.6), (6, 0.25)
@@ -19,63 +20,66 @@ ADAPTED_SHARE = 0.1  # the weight of one tracked view against all that the filte
 PAPER_CANDIDATES = 200
 
 
-class Place(NamedTuple):
+class Places(NamedTuple):
+    """One or more for each window, in the windows' order."""
+
+    owners: Array
     poses: Array
-    merit: float
-    """How much the proposer favours it, with its nearness to the window's middle."""
-    strength: float | None
-    """The correlation filter's response, or None if there is no filter."""
+    """Places × candidates × 4."""
+    merits: Array
+    """How much the proposer favours each, with its nearness to the window's middle."""
+    strengths: Array | None
+    """The correlation filter's responses, or None if there is no filter."""
 
 
 class Proposer(Protocol):
-    def propose(self, view: View) -> list[Place]: ...
+    """What it learns of each target is in its own fields of the models' table."""
 
-    def adapt(self, view: View) -> None:
-        """Keep up with a target that was seen well."""
+    def fields(self, channels: int) -> Fields: ...
 
-    def restart(self, view: View, share: float) -> None:
-        """Give a detected view this weight against all that was learned."""
+    def propose(self, table: Table, slots: Array, views: Views) -> Places: ...
+
+    def adapt(self, table: Table, slots: Array, views: Views) -> None:
+        """Keep up with targets that were seen well."""
+
+    def restart(self, table: Table, slots: Array, views: Views, share: float) -> None:
+        """Give detected views this weight against all that was learned."""
 
 
 class PeakProposer:
-    def __init__(self, view: View, _: np.random.Generator) -> None:
-        self._cells = len(view.features)
-        self._filter, self._histogram = CorrelationFilter(view), ColourHistogram()
-        self._histogram.learn(colour_codes(view.cut), view.middle, view.span, 1)
+    def fields(self, channels: int) -> Fields:
+        return correlation.fields(channels) + colours.FIELDS
 
-    def propose(self, view: View) -> list[Place]:
-        wide = len(view.features) > self._cells
-        shape = self._filter.response(view.features, DETECTED_IN_WIDE_SEARCH if wide else 0)
-        colour = self._histogram.response(colour_codes(view.cut), view.span)
-
-        def place(at: tuple[int, int], offset: tuple[float, float], merit: float) -> Place:
-            poses = candidate_pattern() + np.array([*np.divide(offset, view.span), 0, 0])
-            return Place(poses, merit / SURE_PEAK, float(shape[at]) / SURE_PEAK)
-
+    def propose(self, table: Table, slots: Array, views: Views) -> Places:
+        wide = views.cells > CELLS
+        shape = correlation.response(table, slots, views.features, DETECTED_IN_WIDE_SEARCH if wide else 0)
+        colour = colours.response(table, slots, views)
         found = peaks(shape + COLOUR_WEIGHT * colour, *(WIDE_PEAKS if wide else PEAKS))
-        return [place(*peak) for peak in found]
+        poses = candidate_pattern()[None].repeat(len(found.owners), 0)
+        poses[..., :2] += (found.offsets / views.spans[found.owners])[:, None]
+        return Places(found.owners, poses, found.merits / SURE_PEAK, shape.take(found.at) / SURE_PEAK)
 
-    def adapt(self, view: View) -> None:
-        self._filter.learn(view, ADAPTED_SHARE)
-        self._histogram.learn(colour_codes(view.cut), view.middle, view.span, ADAPTED_SHARE / 2)
+    def adapt(self, table: Table, slots: Array, views: Views) -> None:
+        correlation.learn(table, slots, views, ADAPTED_SHARE)
+        colours.learn(table, slots, views, ADAPTED_SHARE / 2)
 
-    def restart(self, view: View, share: float) -> None:
-        self._filter.restart(view, share)
-        self._histogram.learn(colour_codes(view.cut), view.middle, view.span, share)
+    def restart(self, table: Table, slots: Array, views: Views, share: float) -> None:
+        correlation.restart(table, slots, views, share)
+        colours.learn(table, slots, views, share)
 
 
 class GaussianProposer:
     """The PST paper's, which learns nothing, so that the box model alone places the box."""
 
-    def __init__(self, _: View, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def fields(self, channels: int) -> Fields:
+        return []
 
-    def propose(self, view: View) -> list[Place]:
-        poses = gaussian_candidates(PAPER_CANDIDATES, self._rng)
-        return [Place(poses, 0.0, None)]
+    def propose(self, table: Table, slots: Array, views: Views) -> Places:
+        poses = np.array([gaussian_candidates(PAPER_CANDIDATES, rng) for rng in table["rng"][slots]])
+        return Places(np.arange(len(slots)), poses, np.zeros(len(slots)), None)
 
-    def adapt(self, view: View) -> None:
+    def adapt(self, table: Table, slots: Array, views: Views) -> None:
         pass
 
-    def restart(self, view: View, share: float) -> None:
+    def restart(self, table: Table, slots: Array, views: Views, share: float) -> None:
         pass

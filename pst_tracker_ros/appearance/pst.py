@@ -9,14 +9,13 @@ from .kernels import (
     Sets,
     gaussian,
     kernel_width,
-    library,
     squared_euclidean,
     squared_log_euclidean,
     squared_mahalanobis,
     unit_rows,
 )
 from .metric import alternate, balanced_pairs, common_space, neighbour_laplacian
-from .sets import TARGET_SETS, make_sets, principal_axes
+from .sets import TARGET_SETS, make_sets
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,11 @@ class PointKernel:
         if self.mahalanobis_width is None:
             return euclidean
         mahalanobis = gaussian(squared_mahalanobis(points, self.sets), self.mahalanobis_width)
-        return library(points).concatenate([euclidean, mahalanobis], -1)
+        return np.concatenate([euclidean, mahalanobis], -1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class PointToSet:
-    axes: Array
     kernel: PointKernel
     point_map: Array
     """Wx."""
@@ -46,13 +44,11 @@ class PointToSet:
 
     def embed(self, candidates: Array) -> Array:
         """Eq. 19."""
-        return self.kernel(candidates @ self.axes) @ self.point_map
+        return self.kernel(candidates) @ self.point_map
 
     def distances(self, candidates: Array) -> Array:
         """Eq. 21, as a mean over the target sets."""
-        return (
-            1 - (unit_rows(self.embed(candidates)) @ self.target_sets.swapaxes(-1, -2)).sum(-1) / TARGET_SETS
-        )
+        return 1 - unit_rows(self.embed(candidates)) @ self.target_sets.mean(0)
 
 
 def learn_point_to_set(
@@ -60,13 +56,11 @@ def learn_point_to_set(
     background: Array,
     rng: np.random.Generator,
     *,
-    features: int,
     mahalanobis: bool = True,
     neighbours: bool = False,
     alternations: int = 0,
 ) -> PointToSet:
-    axes = principal_axes(targets, background, features, rng)
-    sets = make_sets(targets @ axes, background @ axes, rng)
+    sets = make_sets(targets, background, rng)
     kernel = PointKernel(
         sets,
         kernel_width(squared_euclidean(sets.means, sets.means)),
@@ -81,7 +75,7 @@ def learn_point_to_set(
             point_vectors, set_vectors, set_map, laplacians, balanced_pairs(count), alternations
         )
     target_sets = unit_rows(set_vectors.T[:TARGET_SETS] @ set_map)
-    return PointToSet(axes, kernel, point_map.astype(axes.dtype), target_sets.astype(axes.dtype))
+    return PointToSet(kernel, point_map.astype(targets.dtype), target_sets.astype(targets.dtype))
 
 
 def training_vectors(kernel: PointKernel) -> tuple[Array, Array]:

@@ -1,6 +1,5 @@
 """Poses to learn from, drawn by their overlap with the target, and poses to try as candidates."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -14,6 +13,7 @@ TARGET_SPREAD = (0.035, 0.04)
 MISFIT_SPREAD = (0.12, 0.5)
 SURROUNDINGS_SPREAD = (0.5, 0.15)
 ASPECT_SHARE = 0.5
+STOCK = 4096  # poses that are drawn once, for each kind of sample
 SIZE_STEP = 0.04
 POSITION_STEP = 0.04
 PAPER_POSITION = 0.3
@@ -26,34 +26,33 @@ def overlap_with_target(poses: Array) -> Array:
 
 def target_poses(count: int, rng: np.random.Generator) -> Array:
     """The target's own box, and others that overlap it by more than 0.7."""
-    near = _draw(count - 1, TARGET_SPREAD, lambda overlaps: overlaps > TARGET_OVERLAP, rng)
-    return np.concatenate([np.zeros((1, 4)), near])
+    return np.concatenate([np.zeros((1, 4)), _draw(count - 1, _stock(TARGET_SPREAD, TARGET_OVERLAP, 1), rng)])
 
 
 def background_poses(count: int, rng: np.random.Generator) -> Array:
     """Boxes that overlap the target by less than 0.5: half by their size, half by their place."""
     shares = ((count // 2, MISFIT_SPREAD), (count - count // 2, SURROUNDINGS_SPREAD))
     return np.concatenate(
-        [
-            _draw(share, spread, lambda overlaps: overlaps < BACKGROUND_OVERLAP, rng)
-            for share, spread in shares
-        ]
+        [_draw(share, _stock(spread, -1, BACKGROUND_OVERLAP), rng) for share, spread in shares]
     )
 
 
-def _draw(
-    count: int, spread: tuple[float, float], wanted: Callable[[Array], Array], rng: np.random.Generator
-) -> Array:
-    poses = np.empty((0, 4))
-    while len(poses) < count:
-        noise = rng.normal(size=(count, 5))
-        drawn = np.concatenate(
-            [noise[:, :2] * spread[0], (noise[:, 2:3] + ASPECT_SHARE * noise[:, 3:]) * spread[1]], 1
-        )
-        # In mirrored pairs, so that chance cannot bias the model towards one side or one size.
-        drawn = drawn[wanted(overlap_with_target(drawn)) & wanted(overlap_with_target(-drawn))]
-        poses = np.concatenate([poses, np.stack([drawn, -drawn], 1).reshape(-1, 4)])
-    return poses[:count]
+def _draw(count: int, stock: Array, rng: np.random.Generator) -> Array:
+    """In mirrored pairs, so that chance cannot bias the model towards one side or one size."""
+    drawn = stock.take(rng.integers(len(stock)) + np.arange(count) // 2, 0, mode="wrap")
+    drawn[1::2] *= -1
+    return drawn
+
+
+@cache
+def _stock(spread: tuple[float, float], least: float, most: float) -> Array:
+    """Random poses that overlap the target by between these two, as their mirror images do."""
+    noise = np.random.default_rng(0).normal(size=(STOCK, 5))
+    poses = np.concatenate(
+        [noise[:, :2] * spread[0], (noise[:, 2:3] + ASPECT_SHARE * noise[:, 3:]) * spread[1]], 1
+    )
+    overlaps = np.array([overlap_with_target(poses), overlap_with_target(-poses)])
+    return poses[((overlaps > least) & (overlaps < most)).all(0)]
 
 
 @cache

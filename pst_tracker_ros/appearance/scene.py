@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
 
 from ..geometry.boxes import Array
 from .kernels import unit_rows
+from .scatter import leading_components
 
 RIDGE = 1.0  # times the mean variance
+DIRECTIONS = 64  # that are whitened; in the others the sets vary by less than the ridge
 SURROUNDINGS_SPREAD = 0.3  # weight of how the surroundings vary, against how a target does
 SURROUNDINGS_SETS = 3.0  # that they count for in the centre, which one target alone would otherwise be
 
@@ -21,13 +22,19 @@ SURROUNDINGS_SETS = 3.0  # that they count for in the centre, which one target a
 @dataclass(frozen=True)
 class SceneMetric:
     centre: Array | float = 0.0
-    whitening: Array | None = None
-    """The inverse of the covariance's Cholesky factor."""
+    shrinking: Array | None = None
+    """S, for which I − SᵀS whitens: each row shrinks one direction in which the sets vary."""
+
+    def whitened(self, descriptions: Array) -> Array:
+        offsets = descriptions - self.centre
+        if self.shrinking is not None:
+            rows = offsets.reshape(-1, offsets.shape[-1])
+            rows -= rows @ self.shrinking.T @ self.shrinking
+        return offsets
 
     def embed(self, descriptions: Array) -> Array:
         """Unit rows, whose products are similarities."""
-        offsets = descriptions - self.centre
-        return unit_rows(offsets if self.whitening is None else offsets @ self.whitening)
+        return unit_rows(self.whitened(descriptions))
 
 
 def plain_cosine(sets: Sequence[Array], surroundings: Sequence[Array]) -> SceneMetric:
@@ -46,12 +53,10 @@ def learn_scene_metric(sets: Sequence[Array], surroundings: Sequence[Array]) -> 
         [rows - rows.mean(0) for rows in sets]
         + [np.float32(SURROUNDINGS_SPREAD) * (rows - rows.mean(0)) for rows in surroundings]
     )
-    scatter = offsets.T @ offsets
-    scatter.flat[:: len(scatter) + 1] += RIDGE * np.trace(scatter) / len(scatter) + 1e-6
-    factor = cholesky(scatter.T, lower=True, overwrite_a=True, check_finite=False)
-    return SceneMetric(
-        centred_cosine(sets, surroundings).centre, lapack.strtri(factor, lower=True, overwrite_c=True)[0].T
-    )
+    ridge = RIDGE * float(np.vdot(offsets, offsets)) / offsets.shape[1] + 1e-6
+    components, scatters = leading_components(offsets, DIRECTIONS)
+    gains = (ridge + scatters + np.sqrt(ridge * (ridge + scatters))) ** -0.5
+    return SceneMetric(centred_cosine(sets, surroundings).centre, components * gains[:, None])
 
 
 @dataclass(frozen=True)

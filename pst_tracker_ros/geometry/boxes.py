@@ -35,10 +35,10 @@ def overlap(first: Array, second: Array) -> Array:
     return shared / np.maximum(area(first) + area(second) - shared, 1e-12)
 
 
-def in_any(points: Array, boxes: Array) -> Array:
-    """For each point, whether it lies in one of the boxes."""
-    within = points[:, None] - boxes[:, :2]
-    return np.any(np.all((within > 0) & (within < boxes[:, 2:]), axis=2), axis=1)
+def inside(points: Array, boxes: Array) -> Array:
+    """Whether each point lies in its box, broadcast over the leading axes."""
+    across, down = points[..., 0] - boxes[..., 0], points[..., 1] - boxes[..., 1]
+    return (across > 0) & (across < boxes[..., 2]) & (down > 0) & (down < boxes[..., 3])
 
 
 def clip(boxes: Array, size: tuple[int, int]) -> Array:

@@ -5,7 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from ..geometry.boxes import Array
 from ..geometry.camera import Camera
-from .flow import FEWEST_POINTS, follow_points, point_grid
+from .fit import FEWEST_POINTS
+from .flow import follow_points, point_grid
 
 GRID = 7  # odd: as we drive on, the picture spreads out, and the middle row and column are its median
 REACH = 0.36  # of the picture, from its centre

@@ -1,4 +1,4 @@
-"""How a box moved between two pictures, from sparse optical flow."""
+"""How boxes moved between two pictures, from sparse optical flow on mosaics of their windows."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,32 +6,31 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..geometry.boxes import Array, in_any
-from ..geometry.picture import Picture
+from ..geometry.boxes import Array, inside
+from ..geometry.picture import Picture, mosaic
+from ..threads import ALONE, Workers
+from .fit import FEWEST_POINTS, fit_motion
 
-SIDE = 88  # of the two windows that are compared
+SIDE = 80  # of the two windows that are compared
 TARGET = 54  # the target's size in them
 SQUARING = 0.6  # how far the windows distort a long target towards a square
 GRID = 6
 REACH = 0.43  # of the box's size, from its centre: the corners of a box are mostly background
 PATCH = 9
 LEVELS = 2
-AGREEMENT = 1.2  # window pixels within which a point moves with the rest
-FEWEST_POINTS = 6
+MOSAIC = 8  # windows for one call, so that threads can share a crowd
 LEAST_SUPPORT = 0.2  # the share of points that must move together
 FEWEST_VISIBLE = 12  # points that no cover hides
-RIGIDITY = 50.0  # holds the fit to a plain change of scale wherever the points lie along one line
 SENSOR_NOISE = 3.0  # grey levels
-LEAST_VARIANCE = 1e-4  # of a point's place, in square window pixels
 MOST_STRETCH = 1.4
-SHARPEST = 20.0  # contrast over mismatch, past which a point's place is known no better
-OUTLIER = 2.0  # square window pixels
-_NO_BOXES = np.zeros((0, 4))
+LEAST_SIDE = 2.0  # pixels of a box that must be in both pictures
 
 
 class Flow(NamedTuple):
-    """How the pixels round one point moved. Each pair is across and down."""
+    """How the pixels round a point of each box moved. Each pair is across and down."""
 
+    found: Array
+    """The other fields mean nothing where this is false."""
     point: Array
     shift: Array
     stretch: Array
@@ -55,108 +54,87 @@ def point_grid(count: int, reach: float) -> Array:
     return np.stack(np.meshgrid(span, span), -1).reshape(-1, 2)
 
 
-def follow_box(
-    before: Picture, after: Picture, box: Array, expected: Array, covers: Array = _NO_BOXES
-) -> Flow | None:
-    """Follow `box` into the later picture, starting from where it is `expected`.
+def follow_boxes(
+    before: Picture,
+    after: Picture,
+    boxes: Array,
+    expected: Array,
+    covers: Array,
+    covering: Array,
+    workers: Workers = ALONE,
+) -> Flow:
+    """Follow `boxes` into the later picture, starting from where they are `expected`.
 
-    Both windows show the target at the same size, so the flow measures only what the expectation
-    missed, and fast growth does not bias it. What lies in the boxes `covers` is something else.
+    Both windows show a target at the same size, so the flow measures only what the expectation missed,
+    and fast growth does not bias it. `covering` is boxes × `covers`, and marks those that hide a part.
     """
     # Only the part that is in both pictures can be followed.
-    zoom = expected[2:] / box[2:]
-    origin = box[:2] - expected[:2] / zoom
-    low = np.maximum(np.maximum(box[:2], origin), 0)
-    high = np.minimum(np.minimum(box[:2] + box[2:], origin + after.size / zoom), before.size)
-    seen = high - low
-    width, height = seen.tolist()
-    if min(width, height) < 2:
-        return None
-    middle = (low + high) / 2
-    step = seen**SQUARING * ((width * height) ** ((1 - SQUARING) / 2) / TARGET)
-    later_middle, later_step = expected[:2] + (middle - box[:2]) * zoom, step * zoom
-    first = before.grey_window(middle, step, (SIDE, SIDE))
-    second = after.grey_window(later_middle, later_step, (SIDE, SIDE))
-    half = (SIDE - 1) / 2
-    starts = point_grid(GRID, REACH) * (seen / step).astype(np.float32)
-    points = starts + half
-    moved, good, differences = follow_points(first, second, points)
-    ends = moved - half
-    landed = later_middle + ends * later_step
-    inside = (landed > 0) & (landed < after.size)
-    contrast = _contrast(first, points)
-    good &= inside[:, 0] & inside[:, 1]
-    if len(covers):
-        visible = ~in_any(middle + starts * step, covers)
-        good &= visible & (np.count_nonzero(visible) >= FEWEST_VISIBLE)
+    corner, size = boxes[:, :2], np.array(after.size, float)
+    zoom = expected[:, 2:] / boxes[:, 2:]
+    origin = corner - expected[:, :2] / zoom
+    low = np.maximum(np.maximum(corner, origin), 0)
+    high = np.minimum(np.minimum(corner + boxes[:, 2:], origin + size / zoom), size)
+    seen, middle = np.maximum(high - low, LEAST_SIDE), (low + high) / 2
+    step = seen**SQUARING * ((seen[:, :1] * seen[:, 1:]) ** ((1 - SQUARING) / 2) / TARGET)
+    later_middle, later_step = (middle - origin) * zoom, step * zoom
+    first = before.windows(middle, step, SIDE, grey=True)
+    second = after.windows(later_middle, later_step, SIDE, grey=True)
+
+    # From here on a point has its two coordinates on the middle axis: boxes × 2 × points.
+    starts = (seen / step)[..., None] * point_grid(GRID, REACH).T
+    ends, good, mismatch, contrast = _follow_in_mosaics(first, second, starts, workers)
+    landed = later_middle[..., None] + ends * later_step[..., None]
+    good &= ((landed > 0) & (landed < size[:, None]) & (high - low >= LEAST_SIDE)[..., None]).all(1)
     # A patch that differs by more than a shift of one pixel would explain is not the same patch.
-    good &= differences[:, 0] ** 2 < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2
-    if np.count_nonzero(good) < FEWEST_POINTS:
-        return None
-    sharpness = contrast / (differences**2 + SENSOR_NOISE**2)
-    fit = _fit(starts[good], ends[good], sharpness[good], _inner()[good])
-    if fit is None:
-        return None
-    stretch, shift, variances, agreeing = fit
-    support = agreeing / len(starts)
-    if support < LEAST_SUPPORT or not all(
-        1 / MOST_STRETCH < side < MOST_STRETCH for side in stretch.tolist()
-    ):
-        return None
-    travel = later_middle + shift * later_step - middle
-    return Flow(middle, travel, np.log(stretch * zoom), np.sqrt(variances))
+    good &= mismatch[:, 0] < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2
+    if covering.any():
+        good &= _visible((middle[..., None] + starts * step[..., None]).swapaxes(1, 2), covers, covering)
+
+    fit = fit_motion(starts, ends, contrast / (mismatch + SENSOR_NOISE**2), good, _inner())
+    stretch = np.log(np.maximum(fit.stretch, 1e-3))
+    found = fit.agreeing >= max(LEAST_SUPPORT * GRID**2, FEWEST_POINTS)
+    found &= (np.abs(stretch) < np.log(MOST_STRETCH)).all(1)
+    travel = later_middle + fit.shift * later_step - middle
+    return Flow(found, middle, travel, stretch + np.log(zoom), np.sqrt(fit.variance))
 
 
-def _contrast(window: Array, points: Array) -> Array:
+def _follow_in_mosaics(
+    first: Array, second: Array, starts: Array, workers: Workers
+) -> tuple[Array, Array, Array, Array]:
+    """The points' ends, which were found, their squared mismatch and their contrast."""
+    count, middles = len(starts), _middles(len(starts))
+    points = (starts + middles).astype(np.float32).swapaxes(1, 2).reshape(count, -1, 2)
+    parts = [slice(start, start + MOSAIC) for start in range(0, count, MOSAIC)]
+    mosaics = [(mosaic(first[part]), mosaic(second[part]), mosaic(points[part])) for part in parts]
+    results = workers.begin(lambda one: follow_points(*one), mosaics)
+    contrast = np.concatenate([_contrast(pixels, places) for pixels, _, places in mosaics])
+    moved, found, differences = map(np.concatenate, zip(*results(), strict=True))
+    ends = moved.reshape(count, -1, 2).swapaxes(1, 2) - middles
+    return ends, found.reshape(count, -1), differences.reshape(count, 1, -1) ** 2, contrast
+
+
+def _visible(points: Array, covers: Array, covering: Array) -> Array:
+    """Boxes × points. A box that shows too few has none."""
+    rows, columns = covering.nonzero()
+    visible = ~((np.arange(len(points))[:, None] == rows) @ inside(points[rows], covers[columns, None]))
+    return visible & (visible.sum(1, keepdims=True) >= FEWEST_VISIBLE)
+
+
+def _contrast(pixels: Array, points: Array) -> Array:
     """The mean squared gradient round each point, across and down."""
-    patches = points[:, None] + point_grid(4, 3)
-    slopes = [cv2.remap(slope, patches, None, cv2.INTER_NEAREST) for slope in cv2.spatialGradient(window)]
-    return np.square(slopes, dtype=np.float32).sum(2).T / (16 * 8**2)  # 16 samples, and Sobel's gain is 8
+    places = (points.ravel() + np.tile(point_grid(4, 3), len(points))).reshape(16, -1, 2)
+    slopes = [cv2.remap(slope, places, None, cv2.INTER_NEAREST) for slope in cv2.spatialGradient(pixels)]
+    squares = np.square(slopes, dtype=np.float32).sum(1) / (16 * 8**2)  # 16 samples, and Sobel's gain is 8
+    return squares.reshape(2, -1, GRID**2).swapaxes(0, 1)
 
 
-def _fit(
-    starts: Array, ends: Array, sharpness: Array, inner: Array
-) -> tuple[Array, Array, Array, int] | None:
-    """A robust affine map: each axis's stretch, shift and variance of stretch; and how many points agree.
-
-    A point counts on an axis as far as it has an edge across that axis and kept its look. Paintwork
-    and glass have neither, and what they reflect moves in its own way.
-    """
-    # The rim of a box is often background, so it may agree with the middle but not outvote it.
-    voters = inner if np.count_nonzero(inner) >= FEWEST_POINTS else slice(None)
-    model, _ = cv2.estimateAffinePartial2D(
-        starts[voters], ends[voters], ransacReprojThreshold=AGREEMENT, maxIters=40, refineIters=0
-    )
-    if model is None:
-        return None
-    design = np.ones((len(starts), 3))
-    design[:, :2] = starts
-    misses = ends.T - model @ design.T
-    inliers = np.hypot(misses[0], misses[1]) < AGREEMENT
-    if (agreeing := int(np.count_nonzero(inliers))) < FEWEST_POINTS:
-        return None
-    trust = 1 / (1 / (sharpness.T + 1e-3) + 1 / SHARPEST)
-    trust *= agreeing / (trust @ inliers)[:, None]
-    weights = trust * inliers
-    for _ in range(2):
-        weighted = weights[:, None] * design.T
-        inverse = np.array([cv2.invert(normal)[1] for normal in weighted @ design + _prior()])
-        change = (inverse @ (weighted @ misses[..., None]))[..., 0]
-        model += change
-        misses -= change @ design.T
-        squares = misses * misses
-        variance = float(np.vdot(squares, weights) / max(weights.sum() - 6, 2)) + LEAST_VARIANCE
-        errors = squares[0] + squares[1]
-        weights = trust * (errors < OUTLIER) / (1 + (squares * trust).sum(0) / (2 * variance))
-    return model.diagonal(), model[:, 2], variance * inverse[(0, 1), (0, 1), (0, 1)], agreeing
+@cache
+def _middles(count: int) -> Array:
+    """Of the windows in their mosaics."""
+    return (SIDE - 1) / 2 + (np.arange(count) % MOSAIC)[:, None, None] * np.array([[0], [SIDE]])
 
 
 @cache
 def _inner() -> Array:
-    """All the grid's points but those on its rim."""
+    """The rim of a box is often background, so it may agree with the middle but not outvote it."""
     return np.abs(point_grid(GRID, 1)).max(1) < 0.9
-
-
-@cache
-def _prior() -> Array:
-    return np.diag([RIGIDITY, RIGIDITY, 1e-3])

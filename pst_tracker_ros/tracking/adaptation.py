@@ -1,17 +1,15 @@
 """What the models and the sets learn from a frame's matches, between detections."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
+import numpy as np
 
 from ..appearance.gallery import Gallery
-from ..appearance.target import AppearanceModel
+from ..appearance.models import Models
 from ..appearance.window import WIDE_CELLS
 from ..geometry.boxes import Array, overlap
 from .executor import Executor
 from .frame import Frame
 from .occlusion import crowded_share, hidden_share, occluders
-from .search import NEIGHBOUR_OVERLAP, Match, Searcher
+from .search import NEIGHBOUR_OVERLAP, Lessons, Matches, Reported, Searcher
 from .tracks import boxes_of, is_reported
 
 # The presence, in log-odds, of a match that is learned from. The sets ask for more, since they have to
@@ -21,59 +19,65 @@ JOIN = 1.2
 
 CLEAR = 0.25  # share of a box that another may cover
 ADAPT_EVERY = 0.12  # seconds, and twice that while the target is unchanged
+LEAST_ADAPTED, TURNS = 4, 8  # a frame has room for so many targets, or one in so many, the latest first
 UNCHANGED = 0.9  # strength
 JOIN_EVERY = 0.15  # seconds
 SURVEY_EVERY = 2.0
 
 
+def turns(models: Models, tracks: Array, eligible: Array, now: float) -> Array:
+    """Marks those of the `eligible` tracks that are to learn from their match on this frame."""
+    rows, chosen = eligible.nonzero()[0], np.zeros(len(tracks), bool)
+    slots = models.slots(tracks["id"][rows])
+    every = ADAPT_EVERY * (1 + (models["strength"][slots] > UNCHANGED))
+    # A new filter has seen one view, so it learns from more of the first frames.
+    lateness = now - models["adapted_at"][slots] - np.minimum(every, (now - tracks["born_at"][rows]) / 3)
+    due = lateness >= 0
+    if len(tracks) > 1 and due.any():
+        due &= hidden_share(boxes_of(tracks)[rows], occluders(tracks)) <= CLEAR
+    room = max(LEAST_ADAPTED, len(rows) // TURNS)
+    chosen[rows[due][(-lateness[due]).argsort(kind="stable")[:room]]] = True
+    return chosen
+
+
 class Adapter:
-    def __init__(
-        self,
-        executor: Executor,
-        models: Mapping[int, AppearanceModel],
-        gallery: Gallery,
-        search: Searcher,
-        surveys: int,
-    ) -> None:
+    def __init__(self, executor: Executor, models: Models, gallery: Gallery, search: Searcher) -> None:
         self._executor, self._models, self._gallery, self._search = executor, models, gallery, search
-        self._surveys = surveys
-        self._surveyed_at: dict[int, float] = {}
 
-    def __call__(self, tracks: Array, matches: Mapping[int, Match], frame: Frame) -> None:
-        """`matches` are those that confirmed a track."""
-        if not matches:
-            return
-        now, gallery, due, sure = frame.stamp, self._gallery, {}, {}
-        ages, hidden = now - tracks["born_at"], hidden_share(boxes_of(tracks), occluders(tracks))
-        for key, age, covered, crowded in zip(
-            tracks["id"].tolist(), ages, hidden, crowded_share(tracks), strict=True
-        ):
-            match = matches.get(key)
-            if not match or match.presence < ADAPT or covered > CLEAR:
-                continue
-            if match.presence > JOIN:
-                sure[key] = match
-            # A new filter has seen one view, so it learns from more of the first frames.
-            every = min(ADAPT_EVERY * (2 if match.cues.strength > UNCHANGED else 1), age / 3)
-            if now - self._models[key].adapted_at < every:
-                continue
-            due[key], self._models[key].adapted_at = match.view, now
-            if key in sure:
-                gallery.add_false_peaks(key, match.false_peaks)
-                if crowded < CLEAR and now - gallery[key].joined_at >= JOIN_EVERY:
-                    gallery.add_view(key, match.view, now, detected=False)
-        self._executor.each(due, lambda key, view: self._models[key].adapt(view))
-        self._survey(sure, tracks, frame)
+    def __call__(self, tracks: Array, lessons: Lessons, frame: Frame, *, surveying: bool) -> None:
+        for matches, usable in lessons:
+            if len(rows := (usable & (matches.presence >= ADAPT)).nonzero()[0]):
+                self._learn(matches, rows, tracks, frame.stamp)
+                sure = rows[matches.presence[rows] > JOIN]
+                waited = frame.stamp - self._models["surveyed_at"][self._models.slots(matches.ids[sure])]
+                if surveying and waited.max(initial=0) > SURVEY_EVERY:
+                    row, surveying = sure[waited.argmax()], False
+                    self._survey(matches.ids[row], matches.patches[row], tracks, frame)
 
-    def _survey(self, sure: Mapping[int, Match], tracks: Array, frame: Frame) -> None:
+    def _learn(self, matches: Matches, rows: Array, tracks: Array, now: float) -> None:
+        models, ids, views = self._models, matches.ids[rows], matches.views
+        slots = models.slots(ids)
+        models["adapted_at"][slots] = now
+        self._executor.run(
+            ids, np.arange(len(ids)), lambda part: models.adapt(slots[part], views[rows[part]])
+        )
+        self._add_to_sets(matches, rows[matches.presence[rows] > JOIN], tracks, now)
+
+    def _add_to_sets(self, matches: Matches, rows: Array, tracks: Array, now: float) -> None:
+        gallery, ids = self._gallery, matches.ids[rows]
+        slots = gallery.slots(ids)
+        gallery.add_false_peaks(slots, matches.places[rows], matches.apart[rows])
+        joining = now - gallery["joined_at"][slots] >= JOIN_EVERY
+        if len(tracks) > 1:
+            joining &= crowded_share(tracks)[tracks["id"].searchsorted(ids)] < CLEAR
+        if joining.any():
+            gallery.add_views(slots[joining], matches.views[rows[joining]], now, detected=False)
+
+    def _survey(self, identity: int, patch: Array, tracks: Array, frame: Frame) -> None:
         """Meets a target's look-alikes while it is plain which one it is, for the time when it is not."""
-        last = self._surveyed_at = {key: self._surveyed_at.get(key, -math.inf) for key in self._models}
-        due = sorted((key for key in sure if frame.stamp - last[key] > SURVEY_EVERY), key=last.__getitem__)
-        windows = {
-            key: replace(sure[key].window, box=sure[key].patch, cells=WIDE_CELLS)
-            for key in due[: self._surveys]
-        }
-        for key, match in self._search(windows, frame, tracks[is_reported(tracks)]).items():
-            last[key] = frame.stamp
-            if overlap(match.patch, sure[key].patch) > NEIGHBOUR_OVERLAP:
-                self._gallery.add_false_peaks(key, match.false_peaks)
+        ids, shown = np.array([identity]), is_reported(tracks)
+        self._models["surveyed_at"][self._models.slots(ids)] = frame.stamp
+        reported = Reported(tracks["id"][shown], boxes_of(tracks)[shown])
+        for wide in self._search(ids, patch[None], WIDE_CELLS, frame, reported):
+            if overlap(wide.patches[0], patch) > NEIGHBOUR_OVERLAP:
+                self._gallery.add_false_peaks(self._gallery.slots(ids), wide.places, wide.apart)

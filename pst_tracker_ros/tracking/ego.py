@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from ..config import Config
 from ..estimation.dynamics import Interval
-from ..geometry.boxes import Array, in_any
+from ..geometry.boxes import Array, inside
 from ..geometry.camera import Camera
 from ..motion.camera import camera_shift, scene_flow
 from ..motion.rotation import measure_turn
@@ -53,7 +53,7 @@ class Ego:
         interval = Interval(seconds, jitter, camera_shift(shifts), np.array(size))
         if not (camera := self.camera):
             return interval
-        free = ~in_any(points, targets)
+        free = ~inside(points[:, None], targets).any(1)
         pixel, odometry = size[0] / after.thumbnail.shape[1], self.motion(after.stamp - seconds / 2)
         turn = measure_turn(points[free], (points + shifts)[free], pixel, camera, seconds, odometry)
         return interval._replace(calibration=camera, turn=turn)

@@ -1,23 +1,23 @@
 """Takes all tracks from one frame to the next: predict, measure the flow, step, and match the appearance."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from ..appearance.models import Models
 from ..appearance.recipe import Recipe
-from ..appearance.target import AppearanceModel
 from ..estimation import existence
 from ..estimation.dynamics import Interval, expected_boxes, predicted, stepped
 from ..estimation.kalman import Gaussian
 from ..estimation.measurements import no_measurements, with_flow, with_match
 from ..estimation.state import CENTRE, PATCH_CENTRE, SHIFT, SIDES, with_rates, without_looming
 from ..geometry.boxes import Array, around, intersection
+from ..motion.flow import Flow
 from .executor import Executor
 from .frame import Frame
 from .matching import Matcher
 from .occlusion import in_front, occluders
-from .search import Match, Searcher
+from .search import Lessons
 from .tracks import boxes_of, mark_clear, rows_of, set_state, state_of
 
 SAME_THING = 0.15  # box sizes within which flow and the appearance model have followed the same thing
@@ -37,29 +37,25 @@ class Step(NamedTuple):
 class Followed(NamedTuple):
     tracks: Array
     measurements: Array
-    matches: dict[int, Match]
-    """Those that confirmed a track."""
+    lessons: Lessons
 
 
 class Follower:
-    def __init__(
-        self, recipe: Recipe, executor: Executor, models: Mapping[int, AppearanceModel], search: Searcher
-    ) -> None:
-        self._recipe, self._executor, self._models = recipe, executor, models
-        self._match = Matcher(recipe, search, models)
+    def __init__(self, recipe: Recipe, executor: Executor, models: Models, match: Matcher) -> None:
+        self._recipe, self._executor, self._models, self._match = recipe, executor, models, match
 
     def follow(self, tracks: Array, step: Step, known: Array | None = None) -> Followed:
         """`known` has the measurements of an earlier run over this frame. Only other tracks are measured."""
         measured, due = no_measurements(tracks["id"]), np.full(len(tracks), not step.after.blank)
         if not len(tracks):
-            return Followed(tracks, measured, {})
+            return Followed(tracks, measured, [])
         if known is not None:
             rows, found = rows_of(tracks, known["id"])
             measured[rows], due[rows] = known[found], False
         prior, seconds, moved = _predicted(tracks, step.interval), step.interval.seconds, tracks.copy()
 
         # Flow would follow whatever hides a coasting target, but one with no model has nothing else.
-        modelled = np.array([key in self._models for key in tracks["id"].tolist()])
+        modelled = self._models.has(tracks["id"])
         flowing = due & (tracks["seen"] | ~modelled) & (tracks["existence"] >= existence.FOLLOWED)
         self._measure_flow(measured, flowing, tracks, expected_boxes(prior.mean), step)
         # A target that has stopped short, or that the camera follows, is still where it was.
@@ -67,54 +63,60 @@ class Follower:
         self._measure_flow(measured, flowing & far & ~measured["flowed"], tracks, boxes_of(tracks), step)
         state = stepped(with_flow(prior, measured, seconds), seconds)
 
-        matches: dict[int, Match] = {}
+        lessons: Lessons = []
         if due.any():
             moved["mean"], flowed = state.mean, measured["flowed"].copy()
-            matches, held = self._match(
+            lessons, held = self._match(
                 measured, due, due & modelled, tracks, moved, step.after, widely=known is None
             )
             retried = self._reconcile(measured, held & tracks["seen"], tracks, state.mean, step)
-            if retried or (flowed != measured["flowed"]).any():
-                state = stepped(with_flow(prior, measured, seconds), seconds)
+            if (changed := retried | (flowed != measured["flowed"])).any():
+                again = Gaussian(prior.mean[changed], prior.covariance[changed])
+                state.mean[changed], state.covariance[changed] = stepped(
+                    with_flow(again, measured[changed], seconds), seconds
+                )
         set_state(moved, with_match(state, measured, self._recipe.surrender))
         _update_velocity(moved, step)
         moved["seen"], moved["presence"] = measured["seen"], measured["presence"]
         faded = tracks["presence"] < tracks["clear_presence"] - FADED
         _keep_clear_motion(moved, tracks["seen"] & faded & ~moved["seen"], step.after.stamp)
-        return Followed(moved, measured, matches)
+        return Followed(moved, measured, lessons)
 
     def _measure_flow(self, measured: Array, due: Array, tracks: Array, expected: Array, step: Step) -> None:
         if step.before.blank or not due.any():
             return
-        boxes, pictures = boxes_of(tracks), (step.before.picture, step.after.picture)
-        rows, fronts = np.flatnonzero(due), occluders(tracks)
-        covering = in_front(boxes, fronts) & (intersection(boxes[:, None], fronts) > 0)
-        jobs = dict(zip(tracks["id"][rows].tolist(), rows.tolist(), strict=True))
-        flows = self._executor.each(
-            jobs,
-            lambda _, row: self._recipe.flow(*pictures, boxes[row], expected[row], fronts[covering[row]]),
+        pictures, boxes, fronts = (
+            (step.before.picture, step.after.picture),
+            boxes_of(tracks),
+            occluders(tracks),
         )
-        for key, flow in flows.items():
-            if flow:
-                row = measured[jobs[key]]
-                row["point"], row["shift"], row["stretch"], row["stretch_std"] = flow
-                row["flowed"] = True
 
-    def _reconcile(self, measured: Array, held: Array, tracks: Array, mean: Array, step: Step) -> bool:
+        def follow(rows: Array) -> None:
+            own, workers = boxes[rows], self._executor.workers
+            covering = in_front(own, fronts) & (intersection(own[:, None], fronts) > 0)
+            found, *columns = self._recipe.flow(*pictures, own, expected[rows], fronts, covering, workers)
+            flowed = rows[found]
+            measured["flowed"][flowed] = True
+            for field, column in zip(Flow._fields[1:], columns, strict=True):
+                measured[field][flowed] = column[found]
+
+        self._executor.run(tracks["id"], due.nonzero()[0], follow)
+
+    def _reconcile(self, measured: Array, held: Array, tracks: Array, mean: Array, step: Step) -> Array:
         """Flow that ended far from the match followed something else, or the target was too fast for it.
 
-        It gets a second try from the match. Returns whether any track needed one.
+        It gets a second try from the match. Returns which tracks needed one.
         """
         slip, reach = measured["patch"][:, :2] - mean[:, PATCH_CENTRE], SAME_THING * mean[:, SIDES]
         apart = held & (np.abs(slip) > reach).any(1)
         if not apart.any():
-            return False
+            return apart
         matched = mean[:, CENTRE] + slip
         measured["flowed"][apart] = False
         self._measure_flow(measured, apart, tracks, around(matched, mean[:, SIDES]), step)
         miss = tracks["mean"][:, CENTRE] + measured["shift"] - matched
         measured["flowed"][apart & (np.abs(miss) > reach).any(1)] = False
-        return True
+        return apart
 
 
 def coasted(tracks: Array, interval: Interval) -> Array:

@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from ..appearance.description import description_length
 from ..appearance.gallery import Gallery
+from ..appearance.models import Models
 from ..appearance.recipe import Recipe
-from ..appearance.target import AppearanceModel
 from ..config import Config
 from ..estimation.dynamics import Interval
 from ..estimation.measurements import no_measurements
@@ -24,7 +25,9 @@ from .executor import Executor
 from .follower import Followed, Follower, Step, coasted
 from .frame import Frame
 from .history import Epoch, History, Skipped, Update
+from .matching import Matcher
 from .occlusion import occluders
+from .recovery import WideSearch
 from .scanner import Scanner
 from .scheduler import UpdateScheduler
 from .search import Searcher
@@ -37,11 +40,13 @@ MOST_UPDATES = 100  # kept for one frame; a detector may go on repeating itself 
 class TrackManager:
     def __init__(self, config: Config, recipe: Recipe, executor: Executor, ego: Ego, report: Report) -> None:
         self.config, self._executor, self.ego = config, executor, ego
-        self._models: dict[int, AppearanceModel] = {}
-        self._gallery = Gallery(recipe.metric)
+        self._models = Models(recipe, executor.channels)
+        self._gallery = Gallery(recipe.metric, description_length(executor.channels))
         search = Searcher(executor, self._models, self._gallery)
-        self._follower = Follower(recipe, executor, self._models, search)
-        self._adapt = Adapter(executor, self._models, self._gallery, search, recipe.surveys)
+        self._wide_search = WideSearch(search, self._models, recipe.wide_searches)
+        matcher = Matcher(recipe, search, self._models, self._wide_search)
+        self._follower = Follower(recipe, executor, self._models, matcher)
+        self._adapt, self._surveys = Adapter(executor, self._models, self._gallery, search), recipe.surveys
         self._scheduler = UpdateScheduler(recipe, executor, self._models, self._gallery)
         self._scanner = Scanner(executor, self._gallery, report)
         self.reset()
@@ -51,17 +56,18 @@ class TrackManager:
         self.history = History()
         self.present: Epoch | None = None
         self.previous: Epoch | None = None
-        self._models.clear()
+        self._models.keep(())
         self._gallery.keep(())
 
     def advance(self, frame: Frame, jitter: float) -> None:
         last = self.previous = self.present
         interval = still(0.0, frame)
-        followed = Followed(no_tracks(), no_measurements(np.zeros(0, int)), {})
+        followed = Followed(no_tracks(), no_measurements(np.zeros(0, int)), [])
         if last:
             interval = self.ego.between(last.frame, frame, jitter, occluders(last.tracks))
             followed = self._follow(last.tracks, Step(last.frame, frame, interval))
-            self._adapt(followed.tracks, followed.matches, frame)
+            surveying = self._surveys and self._wide_search.searched_at != frame.stamp
+            self._adapt(followed.tracks, followed.lessons, frame, surveying=surveying)
         self.present = Epoch(frame, interval, followed.measurements, followed.tracks, frame.stamp)
         self.history.add(self.present)
 
@@ -132,8 +138,7 @@ class TrackManager:
             failed.clear()
         ids = set(tracks["id"].tolist())
         self._gallery.keep(ids)
-        for key in self._models.keys() - ids:
-            del self._models[key]
+        self._models.keep(ids)
 
     def tracks_at(self, stamp: float) -> Array:
         """The present tracks, predicted for a later stamp that brought no new picture."""
@@ -149,7 +154,7 @@ class TrackManager:
         seconds, size = step.after.stamp - step.before.stamp, step.after.picture.size
         if seconds > self.config.gap_timeout:
             tracks = tracks[step.after.stamp - tracks["followed_at"] <= self.config.lost_timeout]
-            followed = Followed(_withdrawn(tracks), no_measurements(tracks["id"]), {})
+            followed = Followed(_withdrawn(tracks), no_measurements(tracks["id"]), [])
         else:
             followed = self._follower.follow(tracks, step, known)
         doubt_duplicates(followed.tracks, size, seconds)
@@ -162,7 +167,7 @@ class TrackManager:
         settle(epoch.tracks, epoch.stamp, epoch.frame.picture.size, self.config.coast_timeout)
 
     def _learn(self, epoch: Epoch, among: Array | bool = True) -> None:
-        if rows := self._scheduler.learn(epoch.tracks, epoch.frame, self.config, among):
+        if len(rows := self._scheduler.learn(epoch.tracks, epoch.frame, self.config, among)):
             self._update(
                 epoch, partial(_with_patches, epoch.tracks["id"][rows], boxes_of(epoch.tracks)[rows])
             )
@@ -170,8 +175,7 @@ class TrackManager:
     def _strayed(self, tracks: Array, ids: Array, boxes: Array, stamp: float) -> Array:
         """The detected tracks that the pixels had lost, whose later measurements are void."""
         tracks = tracks[rows_of(tracks, ids)[0]]
-        modelled = np.array([key in self._models for key in ids.tolist()], bool)
-        held = np.where(modelled[:, None], patches_of(tracks), boxes_of(tracks))
+        held = np.where(self._models.has(ids)[:, None], patches_of(tracks), boxes_of(tracks))
         strayed = ids[~tracks["seen"] | (overlap(held, boxes) < STRAYED_OVERLAP)]
         self._scheduler.discredit(strayed, stamp)
         return strayed

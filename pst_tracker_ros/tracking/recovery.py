@@ -1,16 +1,15 @@
 """The wide search: for targets that are missing, and for those whose match leaves a doubt."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..appearance.target import AppearanceModel
-from ..appearance.window import CELLS, WIDE_CELLS, Window
+from ..appearance.models import Models
+from ..appearance.presence import Cues
+from ..appearance.window import CELLS, WIDE_CELLS
 from ..geometry.boxes import Array, area, around, centre, overlap, placed, relative, visible_share
 from .frame import Frame
-from .search import Match, Searcher
+from .search import Matches, Reported, Searcher
 from .tracks import boxes_of, is_reported, patches_of
 
 SEARCH_EVERY = 0.02  # seconds
@@ -29,73 +28,71 @@ PER_LEAD = 15.0  # and for each size and unit of lead, since only the place tell
 COARSE = 1.5  # by which the match in the wide window may fall short
 
 
-@dataclass
-class _Schedule:
-    doubted_at: float
-    searches: int = 0
-    searched_at: float = -math.inf
-
-
 class WideSearch:
-    def __init__(self, search: Searcher, models: Mapping[int, AppearanceModel], per_frame: int) -> None:
+    def __init__(self, search: Searcher, models: Models, per_frame: int) -> None:
         self._search, self._models, self._per_frame = search, models, per_frame
-        self._schedules: dict[int, _Schedule] = {}
+        self.searched_at = -math.inf
 
     def __call__(
-        self, tracks: Array, sought: Array, held: Mapping[int, Match], taken: Array, frame: Frame
-    ) -> dict[int, Match]:
+        self, tracks: Array, sought: Array, held_with: Array, taken: Array, frame: Frame
+    ) -> list[tuple[Matches, Array]]:
         """Search for the `sought` rows that have waited longest, then look closely at the best place.
 
-        `held` has the matches that confirmed a track, and `taken` marks the rows that are on something.
+        `held_with` is the presence of a match that confirmed a track, and `taken` marks the rows that are on
+        something. Returns batches of matches, each with a mask of those that are finds.
         """
-        if not (due := self._due(tracks, sought, held, frame.stamp)):
-            return {}
-        windows = {key: self._window(key, track, frame, key in held) for key, track in due.items()}
-        closer, needed, neighbours = {}, {}, tracks[is_reported(tracks)]
-        for key, match in self._search(windows, frame, neighbours).items():
-            needed[key] = _needed(due[key], match, held.get(key), frame.stamp)
-            others = boxes_of(tracks)[taken & (tracks["id"] != key)]
-            is_free = not (overlap(others, match.patch) > TAKEN_OVERLAP).any()
-            if is_free and match.presence > needed[key] - COARSE:
-                closer[key] = replace(match.window, box=match.patch, cells=CELLS)
-        close = self._search(closer, frame, neighbours)
-        return {key: match for key, match in close.items() if match.presence > needed[key]}
+        rows = self._due(tracks, sought & (held_with < SURE), held_with > -np.inf, frame.stamp)
+        if not len(rows):
+            return []
+        ids, boxes, shown, self.searched_at = tracks["id"], boxes_of(tracks), is_reported(tracks), frame.stamp
+        windows = self._windows(tracks[rows], held_with[rows] > -np.inf, frame)
+        reported, needed, finds = Reported(ids[shown], boxes[shown]), np.zeros(len(ids)), []
+        for wide in self._search(ids[rows], windows, WIDE_CELLS, frame, reported):
+            rows = ids.searchsorted(wide.ids)
+            needed[rows] = _needed(tracks[rows], wide, held_with[rows], frame.stamp)
+            others = taken & (wide.ids[:, None] != ids)
+            free = ~(others & (overlap(wide.patches[:, None], boxes) > TAKEN_OVERLAP)).any(1)
+            likely = free & (wide.presence > needed[rows] - COARSE)
+            finds += self._search(wide.ids[likely], wide.patches[likely], CELLS, frame, reported)
+        return [(close, close.presence > needed[ids.searchsorted(close.ids)]) for close in finds]
 
-    def _due(self, tracks: Array, sought: Array, held: Mapping[int, Match], now: float) -> dict[int, Array]:
-        """A table of one row for each. The reported go before the lost, and the missing before the held."""
-        doubted = {
-            key: row
-            for row, key in enumerate(tracks["id"].tolist())
-            if sought[row] and (key not in held or held[key].presence < SURE)
-        }
-        schedules = self._schedules = {key: self._schedules.get(key) or _Schedule(now) for key in doubted}
-        due = [
-            key
-            for key, schedule in schedules.items()
-            if now - schedule.searched_at >= SEARCH_EVERY + BACKING_OFF * (now - schedule.doubted_at)
-        ]
-        lost = ~is_reported(tracks)
-        due.sort(key=lambda key: (lost[doubted[key]], key in held, schedules[key].searched_at))
-        return {key: tracks[doubted[key], None] for key in due[: self._per_frame]}
+    def _due(self, tracks: Array, doubted: Array, held: Array, now: float) -> Array:
+        """The rows. The reported go before the lost, and the missing before the held."""
+        models, rows = self._models, doubted.nonzero()[0]
+        slots = models.slots(tracks["id"][rows])
+        new = slots[~models["doubted"][slots]]
+        models["doubted"][:] = False
+        if not len(rows):
+            return rows
+        models["doubted"][slots] = True
+        models["doubted_at"][new], models["searched_at"][new], models["searches"][new] = now, -np.inf, 0
+        searched_at = models["searched_at"][slots]
+        due = now - searched_at >= SEARCH_EVERY + BACKING_OFF * (now - models["doubted_at"][slots])
+        order = np.lexsort((searched_at, held[rows], ~is_reported(tracks)[rows]))
+        return rows[order[due[order]][: self._per_frame]]
 
-    def _window(self, key: int, track: Array, frame: Frame, held: bool) -> Window:
-        """In turn where it should be and where it was last plain, and ever further round those two."""
-        schedule, box, patch = self._schedules[key], boxes_of(track)[0], patches_of(track)[0]
-        turn, middle = schedule.searches, centre(patch)
-        if not held:
-            if turn % 2 or not visible_share(box, frame.picture.size):
-                patch = placed(relative(patch, box), track["last_plain"][0])
-            reach = min(ROAMING * (frame.stamp - schedule.doubted_at), FURTHEST) * (turn // 2 % 3) / 2
-            way = math.cos(GOLDEN_ANGLE * turn), math.sin(GOLDEN_ANGLE * turn) / 2  # most motion is across
-            middle = (centre(patch) + reach * patch[2:] * way).clip(0, frame.picture.size)
-        schedule.searched_at, schedule.searches = frame.stamp, turn + 1
-        return Window(around(middle, patch[2:]), self._models[key].view.span, WIDE_CELLS)
+    def _windows(self, tracks: Array, held: Array, frame: Frame) -> Array:
+        """In turn where each should be and where it was last plain, and ever further round those two."""
+        models, size, boxes, patches = self._models, frame.picture.size, boxes_of(tracks), patches_of(tracks)
+        slots = models.slots(tracks["id"])
+        turns = models["searches"][slots]
+        models["searched_at"][slots], models["searches"][slots] = frame.stamp, turns + 1
+        back = (turns % 2 == 1) | (visible_share(boxes, size) == 0)
+        starts = np.where(back[:, None], placed(relative(patches, boxes), tracks["last_plain"]), patches)
+        reach = (
+            np.minimum(ROAMING * (frame.stamp - models["doubted_at"][slots]), FURTHEST) * (turns // 2 % 3) / 2
+        )
+        ways = reach * [
+            np.cos(GOLDEN_ANGLE * turns),
+            np.sin(GOLDEN_ANGLE * turns) / 2,
+        ]  # most motion is across
+        middles = (centre(starts) + ways.T * starts[:, 2:]).clip(0, size)
+        return np.where(held[:, None], patches, around(middles, starts[:, 2:]))
 
 
-def _needed(track: Array, find: Match, held: Match | None, now: float) -> float:
+def _needed(tracks: Array, finds: Matches, held_with: Array, now: float) -> Array:
     """The presence for a find. Its distance is from where the target should be or was last plain."""
-    ways = centre(np.concatenate([boxes_of(track), track["last_plain"]])) - centre(find.patch)
-    distance = float(np.hypot(*ways.T).min() / np.sqrt(area(find.patch)))
-    seconds = LEAST_SECONDS + now - float(track["seen_at"][0])
-    least = max(FOUND, held.presence + MARGIN) if held else FOUND
-    return least + distance * (PER_SPEED / seconds + PER_LEAD * find.cues.lead)
+    ways = centre(np.array([boxes_of(tracks), tracks["last_plain"]])) - centre(finds.patches)
+    distances = np.hypot(ways[..., 0], ways[..., 1]).min(0) / np.sqrt(area(finds.patches))
+    seconds, lead = LEAST_SECONDS + now - tracks["seen_at"], Cues(*finds.cues.T).lead
+    return np.maximum(FOUND, held_with + MARGIN) + distances * (PER_SPEED / seconds + PER_LEAD * lead)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from ..appearance.description import COPIES, described
 from ..appearance.gallery import Gallery
-from ..appearance.window import TIGHT_CELLS, Window, target_cells
+from ..appearance.window import TIGHT_CELLS, Windows, target_cells
 from ..estimation.detector import DetectorModel
 from ..estimation.kalman import diagonals
 from ..estimation.measurements import edge_covariance
@@ -108,17 +108,18 @@ class Scanner:
     def _similarities(self, tracks: Array, boxes: Array, frame: Frame, doubtful: Array) -> Array:
         """Of each detection to each track's set, for the doubtful pairs. The largest boxes go first."""
         similarities = np.full(doubtful.shape, math.nan)
-        known = np.array([key in self._gallery for key in tracks["id"].tolist()]) & (not frame.blank)
-        doubtful = doubtful & known[:, None]
-        columns = sorted(np.flatnonzero(doubtful.any(0)).tolist(), key=lambda column: -boxes[column, 3])
-        windows = {
-            column: Window(boxes[column], target_cells(boxes[column]), TIGHT_CELLS)
-            for column in columns[:MOST_DESCRIBED]
-        }
-        if views := self._executor.views(frame.picture, windows):
-            rows = np.flatnonzero(doubtful.any(1))
-            ids, points = tracks["id"][rows].tolist(), [described(view, COPIES) for view in views.values()]
-            lost = set(tracks["id"][~is_reported(tracks)].tolist())
-            found = self._gallery.similarities(ids, np.concatenate(points), lost, frame.stamp).views
-            similarities[rows[:, None], list(views)] = found.reshape(len(rows), len(views), -1).max(2)
+        gallery = self._gallery
+        doubtful = doubtful & (gallery.has(tracks["id"]) & (not frame.blank))[:, None]
+        columns = np.flatnonzero(doubtful.any(0))
+        columns = columns[(-boxes[columns, 3]).argsort(kind="stable")[:MOST_DESCRIBED]]
+        if not len(columns):
+            return similarities
+        windows = Windows(boxes[columns], target_cells(boxes[columns]), TIGHT_CELLS)
+        if views := self._executor.look(frame.picture, windows)():
+            points = gallery.metric.embed(described(views, np.arange(len(columns)), COPIES))
+            rows, compared = doubtful[:, columns].nonzero()
+            slots = gallery.slots(tracks["id"][rows])
+            strictness = gallery.strictness(slots, frame.stamp) * ~is_reported(tracks)[rows]
+            found = gallery.similarities(slots, points[compared]).views
+            similarities[rows, columns[compared]] = found - strictness
         return similarities

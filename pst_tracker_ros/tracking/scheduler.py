@@ -1,14 +1,13 @@
 """Rations model updates from detected boxes: a few a frame, the nearest threat first."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from ..appearance.gallery import Gallery
+from ..appearance.models import Models
 from ..appearance.recipe import Recipe
-from ..appearance.target import AppearanceModel
-from ..appearance.window import View, Window, target_cells
+from ..appearance.window import Views, Windows, target_cells
 from ..config import Config
 from ..geometry.boxes import Array, overlap, visible_share
 from .adaptation import CLEAR
@@ -24,9 +23,7 @@ LONGEST_WAIT = 9  # seconds, past which waiting adds nothing to a track's claim
 
 
 class UpdateScheduler:
-    def __init__(
-        self, recipe: Recipe, executor: Executor, models: dict[int, AppearanceModel], gallery: Gallery
-    ) -> None:
+    def __init__(self, recipe: Recipe, executor: Executor, models: Models, gallery: Gallery) -> None:
         self._recipe, self._executor, self._models, self._gallery = recipe, executor, models, gallery
         self._updates = 0
 
@@ -35,99 +32,100 @@ class UpdateScheduler:
 
     def discredit(self, ids: Array, stamp: float) -> None:
         """A detection has shown that these models had lost their targets, so they are learned anew."""
-        for key in ids.tolist():
-            if key in self._models and stamp - self._models[key].learned_at >= self._recipe.relearn_seconds:
-                del self._models[key]
+        ids = ids[self._models.has(ids)]
+        ages = stamp - self._models["learned_at"][self._models.slots(ids)]
+        self._models.drop(ids[ages >= self._recipe.relearn_seconds].tolist())
 
-    def learn(self, tracks: Array, frame: Frame, config: Config, among: Array | bool = True) -> list[int]:
+    def learn(self, tracks: Array, frame: Frame, config: Config, among: Array | bool = True) -> Array:
         """Makes the updates that this frame has room for. Returns the rows whose models learned their box."""
+        learned = np.zeros(0, int)
         if frame.blank:
-            return []
-        whole = visible_share(boxes_of(tracks), frame.picture.size) >= CUT
-        waiting = self._waiting(tracks, tracks["seen"] & is_reported(tracks) & whole & among, frame.stamp)
-        rows = []
-        if waiting or len(self._models) > config.max_models:
-            threat = dict(zip(tracks["id"].tolist(), threats(tracks, frame.picture.size), strict=True))
-            rows = self._update(self._chosen(waiting, threat, config), tracks, frame, config.seed)
+            return learned
+        models, recipe = self._models, self._recipe
+        modelled, learned_at = models.has(tracks["id"]), np.full(len(tracks), -math.inf)
+        learned_at[modelled] = models["learned_at"][models.slots(tracks["id"][modelled])]
+        ages, detected = frame.stamp - learned_at, tracks["detected_at"] > learned_at
+        # The age of a missing model is past any limit.
+        waiting = ages >= np.where(detected, recipe.relearn_seconds, recipe.self_update_seconds)
+        if waiting.any() or len(models) > config.max_models:
+            whole = visible_share(boxes_of(tracks), frame.picture.size) >= CUT
+            waiting &= tracks["seen"] & is_reported(tracks) & whole & among
+            threat = threats(tracks, frame.picture.size)
+            order = np.lexsort((-threat * (1 + np.minimum(ages, LONGEST_WAIT)), modelled))
+            rows = self._chosen(order[waiting[order]], tracks["id"], threat, config)
+            if len(rows):
+                learned = self._learn_views(rows[detected[rows]], tracks, frame, config.seed)
+                self._learn_box_models(np.concatenate([learned, rows[~detected[rows]]]), tracks, frame.stamp)
         self._gallery.learn(frame.stamp)
-        return rows
+        return learned
 
-    def _waiting(self, tracks: Array, eligible: Array, stamp: float) -> dict[int, float]:
-        """The tracks that have something to learn, and how many seconds old their models are."""
-        waiting, recipe = {}, self._recipe
-        for key, detected_at in tracks[["id", "detected_at"]][eligible].tolist():
-            learned_at = self._models[key].learned_at if key in self._models else -math.inf
-            age = stamp - learned_at  # that of a missing model is past any limit
-            if age >= (recipe.relearn_seconds if detected_at > learned_at else recipe.self_update_seconds):
-                waiting[key] = age
-        return waiting
-
-    def _chosen(self, waiting: Mapping[int, float], threat: Mapping[int, float], config: Config) -> list[int]:
-        """Those whose turn it is. Lesser threats give up their models to them."""
-        models = self._models
-        chosen: list[int] = []
-        for key in sorted(models, key=lambda key: -threat.get(key, 0))[config.max_models :]:
-            del models[key]  # the cap can be lowered while running
-        claims = {key: threat[key] * (1 + min(age, LONGEST_WAIT)) for key, age in waiting.items()}
-        for key in sorted(claims, key=lambda key: (key in models, -claims[key])):
+    def _chosen(self, waiting: Array, ids: Array, threat: Array, config: Config) -> Array:
+        """Those of the `waiting` rows whose turn it is. Lesser threats give up their models to them."""
+        models, chosen = self._models, list[int]()
+        threat_of = dict(zip(ids.tolist(), threat.tolist(), strict=True))
+        owners = sorted(models.ids.tolist(), key=lambda key: -threat_of.get(key, 0))
+        models.drop(owners[config.max_models :])  # the cap can be lowered while running
+        del owners[config.max_models :]
+        for row, key in zip(waiting.tolist(), ids[waiting].tolist(), strict=True):
             # A model that only needs refreshing waits for a frame with no other update.
             if self._updates >= (1 if key in models else config.lessons_per_frame):
                 break
-            if key in models or self._make_room(key, threat, chosen, config.max_models):
-                chosen.append(key)
-                self._updates += 1
-        return chosen
+            if key in models:
+                owners.remove(key)
+            elif len(owners) + len(chosen) >= config.max_models:
+                if not owners or TAKEOVER * threat_of.get(owners[-1], 0) > threat_of[key]:
+                    continue
+                models.drop([owners.pop()])
+            chosen.append(row)
+            self._updates += 1
+        return np.array(chosen, int)
 
-    def _make_room(self, key: int, threat: Mapping[int, float], promised: list[int], most: int) -> bool:
-        others = [other for other in self._models if other not in promised]
-        if len(others) + len(promised) < most:
-            return True
-        least = min(others, key=lambda other: threat.get(other, 0), default=None)
-        if least is None or TAKEOVER * threat.get(least, 0) > threat[key]:
-            return False
-        del self._models[least]
-        return True
-
-    def _update(self, keys: list[int], tracks: Array, frame: Frame, seed: int) -> list[int]:
-        if not keys:
-            return []
-        models, recipe, boxes = self._models, self._recipe, boxes_of(tracks)
-        rows = dict(zip(keys, tracks["id"].searchsorted(keys).tolist(), strict=True))
-        neighbours = {key: self._neighbours(tracks, row) for key, row in rows.items()}
+    def _learn_views(self, rows: Array, tracks: Array, frame: Frame, seed: int) -> Array:
+        """Returns the rows, or none if the backbone fails."""
+        if not len(rows):
+            return rows
+        models, ids, boxes = self._models, tracks["id"][rows], boxes_of(tracks)[rows]
+        spans, known = target_cells(boxes), models.has(ids)
+        spans[known] = models["span"][models.slots(ids[known])]
+        views = self._executor.look(frame.picture, Windows(boxes, spans, self._recipe.cells))()
+        if views is None:
+            return rows[:0]
+        models.start(ids[~known], seed)
         # After a large correction, the older views hold the wrong box.
-        agrees = overlap(boxes, patches_of(tracks)) > SAME_BOX_OVERLAP
+        slots, agrees = models.slots(ids), overlap(boxes, patches_of(tracks)[rows]) > SAME_BOX_OVERLAP
+        self._executor.run(
+            ids,
+            np.arange(len(ids)),
+            lambda part: models.learn_detected(slots[part], views[part], agrees[part]),
+        )
+        self._add_to_sets(ids, views, crowded_share(tracks)[rows] > CLEAR, frame.stamp)
+        return rows
 
-        def learn_box(key: int, view: View) -> AppearanceModel:
-            if key not in models:
-                rng = np.random.default_rng([seed, key])
-                return AppearanceModel(recipe, view, neighbours[key], rng, frame.stamp)
-            models[key].learn_detected(view, neighbours[key], keep_views=agrees[rows[key]])
-            return models[key]
+    def _add_to_sets(self, ids: Array, views: Views, covered: Array, stamp: float) -> None:
+        """A covered view stands for a target only until there is a clear one."""
+        gallery = self._gallery
+        settled = gallery.has(ids)
+        settled[settled] = ~gallery["provisional"][gallery.slots(ids[settled])]
+        if (joining := settled & ~covered).any():
+            gallery.add_views(gallery.slots(ids[joining]), views[joining], stamp, detected=True)
+        if not settled.all():
+            gallery.start(ids[~settled], views[~settled], stamp, covered[~settled])
 
-        windows = {
-            key: Window(
-                boxes[row], models[key].view.span if key in models else target_cells(boxes[row]), recipe.cells
-            )
-            for key, row in rows.items()
-            if key not in models or tracks["detected_at"][row] > models[key].learned_at
-        }
-        undetected = {key: neighbours[key] for key in keys if key not in windows}
-        self._executor.each(undetected, lambda key, views: models[key].learn(views))
-        learned = self._executor.look(frame.picture, windows, learn_box)
-        models |= learned
-        for key in (*undetected, *learned):
-            models[key].learned_at = models[key].adapted_at = frame.stamp
-        crowded = crowded_share(tracks)
-        for key, model in learned.items():
-            # A covered view stands for a target only until there is a clear one.
-            covered = bool(crowded[rows[key]] > CLEAR)
-            if not covered or key not in self._gallery or self._gallery[key].provisional:
-                self._gallery.add_view(key, model.view, frame.stamp, detected=True, covered=covered)
-        return [rows[key] for key in learned]
+    def _learn_box_models(self, rows: Array, tracks: Array, stamp: float) -> None:
+        models, ids = self._models, tracks["id"][rows]
+        slots = models.slots(ids)
+        models["learned_at"][slots] = models["adapted_at"][slots] = stamp
 
-    def _neighbours(self, tracks: Array, row: int) -> list[View]:
-        """The nearest other targets are what this one is most likely to be mistaken for."""
+        def learn(row: Array) -> None:
+            models.learn_box_model(slots[row[0]], self._neighbours(tracks, rows[row[0]]))
+
+        for row in np.arange(len(ids))[:, None]:
+            self._executor.run(ids, row, learn)
+        models.drop(self._executor.failed)
+
+    def _neighbours(self, tracks: Array, row: int) -> Array:
+        """The slots of the nearest other targets, which this one is most likely to be mistaken for."""
         others = np.flatnonzero(is_reported(tracks) & (np.arange(len(tracks)) != row))
         distances = np.abs(tracks["mean"][others, :2] - tracks["mean"][row, :2]).sum(1)
-        nearest = tracks["id"][others[distances.argsort(kind="stable")[:NEIGHBOURS]]].tolist()
-        return [self._models[key].view for key in nearest if key in self._models]
+        nearest = tracks["id"][others[distances.argsort(kind="stable")[:NEIGHBOURS]]]
+        return self._models.slots(nearest[self._models.has(nearest)])

@@ -10,6 +10,7 @@ from ..config import SETTINGS, Config
 from ..errors import ConfigError, InputError
 from ..geometry.boxes import Array
 from ..geometry.camera import Camera
+from ..memory import reuse_freed_memory
 from ..objects import Detection, Problem, Track, Vehicle
 from ..threads import limit_threads
 from .blindness import camera_faults
@@ -41,6 +42,7 @@ class Tracker:
         recipe: Recipe | None = None,
     ) -> None:
         config = config or Config()
+        reuse_freed_memory()
         self.counts: Counter[str] = Counter()
         """How many Problems there have been of each kind."""
         self._on_problem = on_problem or (lambda problem: logger.warning("%s", problem.message))
@@ -72,7 +74,7 @@ class Tracker:
         """Track one frame. `detections` is None if no detector ran on it, and empty if one saw nothing."""
         stamp, image = checked_stamp(stamp), checked_image(image)
         message = None if detections is None else checked_message(detections, stamp, False, self._report)
-        with limit_threads(1):  # the matrices are too small to share out; targets are shared out instead
+        with limit_threads(1):  # the matrices are too small to share out; windows are shared out instead
             self._executor.next_frame()
             self._timeline.add_frame(image, stamp, message)
             self._manager.finish()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Tracker
-from pst_tracker_ros.appearance.model import learn_template
+from pst_tracker_ros.appearance.model import learn_template, score_each
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.rendering import render_drive
 from pst_tracker_ros.threads import limit_threads
@@ -40,7 +40,9 @@ def lesson(frames):
             taken.append((targets, background))
             return learn_template(targets, background, rng)
 
-        tracker = Tracker(config, recipe=replace(recipe_for(config), learner=keep, **samples))
+        tracker = Tracker(
+            config, recipe=replace(recipe_for(config), learner=keep, scorer=score_each, **samples)
+        )
         tracker.update(frames[0].image, 0, [item for item in frames[0].detections() if item.box[0] > 450][:1])
         return taken[0]
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from importlib import import_module
 from threading import Thread
 
 import cv2
@@ -21,11 +20,11 @@ from pst_tracker_ros import Config, ConfigError, Tracker, TrackerError, WeightsE
 from pst_tracker_ros.appearance import backbone
 from pst_tracker_ros.appearance.backbone import Backbone, load_backbone, torch_network, window_side
 from pst_tracker_ros.appearance.weights import PUBLISHED, fetch_weights, weights_folder
+from pst_tracker_ros.appearance.window import Windows
 from pst_tracker_ros.geometry.boxes import overlap
+from pst_tracker_ros.geometry.picture import Picture
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, which `make test` installs")
-batched_scoring = import_module("pst_tracker_ros.appearance.batched")
-BatchScorer = batched_scoring.BatchScorer
 
 CHANNELS = {"mobilenetv3": 40, "resnet18": 128}
 RELEASED = {
@@ -77,7 +76,7 @@ def hub(tmp_path, monkeypatch):
 
 def windows(frames, cells):
     side = window_side(cells)
-    return [cv2.resize(frame.image[60:, 300:600], (side, side)) for frame in frames[::3]]
+    return np.array([cv2.resize(frame.image[60:, 300:600], (side, side)) for frame in frames[::3]])
 
 
 def follow(config, frames):
@@ -100,9 +99,8 @@ def python(script, *arguments, **variables):
 @pytest.mark.parametrize("cells", [9, 16])
 def test_the_export_gives_what_pytorch_gives(folder, frames, name, cells):
     config, given = Config(backbone=name, weights=folder), windows(frames, cells)
-    together = Backbone(torch_network(config, "cpu"), device="cpu").features(given)
-    exported = load_backbone(config)
-    one_by_one = np.concatenate([exported.features([window]) for window in given])
+    together = Backbone(torch_network(config, "cpu"), len(given)).features(given)
+    one_by_one = load_backbone(config).features(given)
     assert together.shape == (len(given), cells, cells, CHANNELS[name])
     assert np.abs(one_by_one - together).max() < 1e-3 * together.std()
 
@@ -110,7 +108,7 @@ def test_the_export_gives_what_pytorch_gives(folder, frames, name, cells):
 @pytest.mark.parametrize(("name", "expected"), RELEASED.items())
 def test_the_export_gives_what_that_of_the_first_release_gives(folder, name, expected):
     window = np.random.default_rng(0).integers(0, 256, (33, 33, 3), np.uint8)
-    (features,) = load_backbone(Config(backbone=name, weights=folder)).features([window])
+    (features,) = load_backbone(Config(backbone=name, weights=folder)).features(window[None])
     assert features.mean((0, 1))[:6] == pytest.approx(expected, abs=1e-3)
 
 
@@ -122,9 +120,6 @@ def test_the_batched_path_gives_the_same_boxes(folder, frames, monkeypatch):
         return lambda pictures: batches.append(len(pictures)) or network(pictures)
 
     monkeypatch.setattr(backbone, "torch_network", on_the_cpu)
-    # K-means can tip either way on the last digit, so both runs learn from the same network.
-    monkeypatch.setattr(backbone, "_onnx_network", lambda config: torch_network(config, "cpu"))
-    monkeypatch.setattr(batched_scoring, "BatchScorer", lambda device: BatchScorer("cpu"))
     # One step: a tie between candidates that falls the other way grows from then on.
     one_by_one, batched = (
         follow(Config(weights=folder, device=name), frames[:2]) for name in ("cpu", "cuda")
@@ -141,13 +136,17 @@ def test_cuda_without_a_device_is_an_error_and_not_a_silent_cpu(folder, monkeypa
 
 def test_the_network_is_given_rgb_from_0_to_1():
     bgr, grey = np.full((9, 9, 3), (0, 51, 255), np.uint8), np.full((9, 9), 51, np.uint8)
-    features = Backbone(lambda pictures: pictures[..., ::8, ::8], device="cpu").features([bgr, grey])
+    window = Windows(np.array([[0.0, 0, 9, 9]]), np.ones((1, 2)), 2)
+    cuts = np.concatenate([window.cut(Picture(image)) for image in (bgr, grey)])
+    features = Backbone(lambda pictures: pictures[..., ::8, ::8]).features(cuts)
     assert features[:, 0, 0] == pytest.approx(np.array([[1, 0.2, 0], [0.2, 0.2, 0.2]]))
 
 
 def test_the_pretrained_map_moves_by_one_cell_for_eight_pixels(frames):
     side, image = window_side(16), frames[0].image
-    here, there = load_backbone(Config()).features([image[90:, x:][:side, :side] for x in (450, 458)])
+    here, there = load_backbone(Config()).features(
+        np.array([image[90:, x:][:side, :side] for x in (450, 458)])
+    )
     misses = [np.abs(here[3:-3, 3 + shift : shift - 3] - there[3:-3, 3:-3]).mean() for shift in (0, 1, 2)]
     assert misses[1] < 0.3 * min(misses[0], misses[2])
 

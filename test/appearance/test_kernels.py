@@ -15,6 +15,7 @@ from pst_tracker_ros.appearance.kernels import (
     squared_mahalanobis,
 )
 
+RIDGES = np.linspace(0.01, 0.05, 5)
 PRECISIONS = pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-8), (np.float32, 2e-3)])
 
 
@@ -23,7 +24,14 @@ def moments(rng):
     """Like the tracker's, each covariance comes from fewer samples than features, plus a ridge."""
     samples = rng.normal(size=(5, 8, 12)) * rng.uniform(0.1, 2, (5, 1, 12)) + rng.normal(size=(5, 1, 12))
     covariances = np.array([np.cov(group.T) for group in samples])
-    return samples.mean(1), covariances + 0.01 * np.eye(12)
+    return samples.mean(1), covariances + RIDGES[:, None, None] * np.eye(12)
+
+
+def sets_of(moments, dtype):
+    means, covariances = moments
+    values, vectors = np.linalg.eigh(covariances)
+    components = (vectors * np.sqrt(np.maximum(values - RIDGES[:, None], 0))[:, None]).swapaxes(1, 2)
+    return Sets(*(part.astype(dtype) for part in (means, RIDGES, components[:, -8:])))
 
 
 def test_euclidean_distances(rng):
@@ -40,7 +48,7 @@ def test_rounding_gives_no_negative_distance(rng):
 def test_log_euclidean_distances(moments, dtype, tolerance):
     logarithms = [logm(covariance) for covariance in moments[1]]
     expected = np.array([[np.linalg.norm(one - other) ** 2 for other in logarithms] for one in logarithms])
-    found = squared_log_euclidean(Sets.of(*(part.astype(dtype) for part in moments)))
+    found = squared_log_euclidean(sets_of(moments, dtype))
     assert found == pytest.approx(expected, rel=tolerance, abs=tolerance)
 
 
@@ -49,7 +57,7 @@ def test_mahalanobis_distances(moments, rng, dtype, tolerance):
     points = np.concatenate([rng.normal(size=(6, 12)), moments[0]])
     sets = [(mean, np.linalg.inv(covariance)) for mean, covariance in zip(*moments, strict=True)]
     expected = np.array([[mahalanobis(point, *one) ** 2 for one in sets] for point in points])
-    found = squared_mahalanobis(points.astype(dtype), Sets.of(*(part.astype(dtype) for part in moments)))
+    found = squared_mahalanobis(points.astype(dtype), sets_of(moments, dtype))
     assert found == pytest.approx(expected, rel=tolerance, abs=tolerance)
 
 

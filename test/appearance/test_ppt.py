@@ -29,5 +29,5 @@ def test_bounds_that_already_hold_leave_the_identity():
 
 
 def test_the_model_tells_unseen_target_samples_from_background(lesson, rng):
-    model, (targets, background) = learn_point_to_point(*lesson(), rng, features=32), lesson(seed=1)
+    model, (targets, background) = learn_point_to_point(*lesson(), rng), lesson(seed=1)
     assert np.mean(model.distances(targets)[:, None] < model.distances(background)) > 0.9

@@ -5,10 +5,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from pst_tracker_ros import Config
+from pst_tracker_ros.appearance.kernels import unit_rows
 from pst_tracker_ros.appearance.metric import alternate, balanced_pairs, common_space, neighbour_laplacian
 from pst_tracker_ros.appearance.proposals import PAPER_CANDIDATES, GaussianProposer
 from pst_tracker_ros.appearance.pst import learn_point_to_set, training_vectors
 from pst_tracker_ros.appearance.recipe import at_last_box, recipe_for
+from pst_tracker_ros.appearance.scatter import leading_components
 
 SETS = 27
 
@@ -27,7 +29,7 @@ def ordered_rightly(model, targets, background):
 
 @pytest.fixture
 def model(lesson, rng):
-    return learn_point_to_set(*lesson(), rng, features=32)
+    return learn_point_to_set(*lesson(), rng)
 
 
 @pytest.mark.parametrize(
@@ -43,12 +45,15 @@ def test_a_model_tells_unseen_target_samples_from_background(lesson, rng, settin
 
 @pytest.mark.parametrize("options", [{}, {"mahalanobis": False}, {"alternations": 3}], ids=str)
 def test_so_does_each_form_of_the_papers_model(lesson, rng, options):
-    model = learn_point_to_set(*lesson(), rng, features=32, **options)
+    model = learn_point_to_set(*lesson(), rng, **options)
     assert ordered_rightly(model, *lesson(seed=1)) > 0.9
 
 
-def test_the_common_space_has_not_collapsed(model, lesson):
-    candidates = np.concatenate(lesson(seed=1))
+def test_the_common_space_has_not_collapsed(lesson, rng):
+    samples = np.concatenate(lesson())
+    axes = unit_rows(leading_components(samples - samples.mean(0), 32)[0]).T  # few, for so few samples
+    model = learn_point_to_set(*(part @ axes for part in lesson()), rng)
+    candidates = np.concatenate(lesson(seed=1)) @ axes
     spreads = np.linalg.svd(model.embed(candidates), compute_uv=False)
     assert np.count_nonzero(spreads > 1e-3 * spreads[0]) > 20
     assert dimensions(model.embed(candidates)) > 1.5
@@ -90,17 +95,15 @@ def test_a_candidates_distance_is_its_mean_cosine_distance_to_the_target_sets(mo
 
 
 def test_without_the_mahalanobis_kernel_the_vectors_are_half_as_long(lesson, rng):
-    model = recipe_for(Config(method="pst-paper", without=["mahalanobis"])).learner(
-        *lesson(), rng, features=32
-    )
+    model = recipe_for(Config(method="pst-paper", without=["mahalanobis"])).learner(*lesson(), rng)
     assert [vectors.shape for vectors in training_vectors(model.kernel)] == [(SETS, SETS)] * 2
 
 
 def test_the_published_recipe_has_the_papers_numbers(lesson):
     recipe = recipe_for(Config(method="pst-paper"))
     assert [len(samples) for samples in lesson("pst-paper")] == [500, 5000]
-    assert recipe.learner.keywords.items() >= {"features": 512, "neighbours": True}.items()
-    assert (recipe.proposer, PAPER_CANDIDATES, recipe.window) == (GaussianProposer, 200, at_last_box)
+    assert recipe.learner.keywords.items() >= {"neighbours": True}.items()
+    assert (type(recipe.proposer), PAPER_CANDIDATES, recipe.window) == (GaussianProposer, 200, at_last_box)
     assert (recipe.wide_searches, recipe.relearn_seconds, recipe.self_update_seconds) == (0, np.inf, np.inf)
 
 

@@ -8,8 +8,8 @@ from pst_tracker_ros import Config
 from pst_tracker_ros.appearance import gallery as sets
 from pst_tracker_ros.appearance import scene
 from pst_tracker_ros.appearance.backbone import load_backbone
-from pst_tracker_ros.appearance.description import COPIES, described
-from pst_tracker_ros.appearance.window import Window, target_cells
+from pst_tracker_ros.appearance.description import COPIES, described, description_length
+from pst_tracker_ros.appearance.window import Views, Windows, target_cells
 from pst_tracker_ros.geometry.picture import Picture
 
 PEOPLE, VIEWS, LENGTH = 12, 20, 40
@@ -47,8 +47,9 @@ def test_its_whitening_gives_the_mahalanobis_distance_of_the_pooled_covariance(c
         ]
     )
     scatter = offsets.T @ offsets
-    scatter += scene.RIDGE * np.trace(scatter) / LENGTH * np.eye(LENGTH)
-    points = views[0] @ scene.learn_scene_metric(list(views), [surroundings]).whitening
+    ridge = scene.RIDGE * np.trace(scatter) / LENGTH
+    scatter += ridge * np.eye(LENGTH)
+    points = scene.learn_scene_metric(list(views), [surroundings]).whitened(views[0]) / np.sqrt(ridge)
     expected = cdist(views[0], views[0], "mahalanobis", VI=np.linalg.inv(scatter))
     assert cdist(points, points) == pytest.approx(expected, abs=1e-4)
 
@@ -64,66 +65,104 @@ def view_of():
     backbone = load_backbone(Config())
 
     def view_of(frame, index):
-        box = np.array(frame.objects[index].box)
-        window = Window(box, target_cells(box))
-        cut = window.cut(Picture(frame.image))
-        return window.view(cut, backbone.features([cut])[0])
+        boxes = np.array([frame.objects[index].box])
+        windows = Windows(boxes, target_cells(boxes))
+        cuts = windows.cut(Picture(frame.image))
+        return Views.of(cuts, backbone.features(cuts), windows.spans)
 
     return view_of
 
 
+class Known:
+    """A gallery, asked about one track at a time."""
+
+    def __init__(self):
+        self.gallery = sets.Gallery(scene.LEARNED, description_length(40))
+
+    def slot(self, key):
+        return self.gallery.slots(np.array([key]))
+
+    def add_view(self, key, view, stamp, *, detected):
+        if key in self.gallery:
+            self.gallery.add_views(self.slot(key), view, stamp, detected=detected)
+        else:
+            self.gallery.start(np.array([key]), view, stamp, np.array([False]))
+
+    def add_false_peaks(self, key, descriptions):
+        self.gallery.add_false_peaks(
+            self.slot(key), descriptions[None], np.ones((1, len(descriptions)), bool)
+        )
+
+    def similarities(self, key, descriptions):
+        points = self.gallery.metric.embed(descriptions)[:, None]
+        return self.gallery.similarities(self.slot(key).repeat(len(points)), points)
+
+    def count(self, key, group):
+        return np.count_nonzero(self.gallery["kinds"][self.slot(key), group])
+
+
+def descriptions(views, poses=COPIES[:1]):
+    return np.concatenate([described(view, np.array([0]), poses)[0] for view in views])
+
+
 def test_one_view_of_one_target_tells_it_from_the_others_later(frames, view_of):
-    gallery = sets.Gallery(scene.LEARNED)
-    gallery.add_view(1, view_of(frames[0], 0), 0, detected=True)
-    gallery.learn(0)
-    later = [described(view_of(frames[-1], index), COPIES[:1]) for index in range(len(frames[-1].objects))]
-    own, *others = gallery.similarities([1], np.concatenate(later)).views[0]
+    known = Known()
+    known.add_view(1, view_of(frames[0], 0), 0, detected=True)
+    known.gallery.learn(0)
+    later = descriptions(view_of(frames[-1], index) for index in range(len(frames[-1].objects)))
+    own, *others = known.similarities(1, later).views
     assert own > 0.5
     assert own > max(others) + 0.4
 
 
 def test_the_sets_are_bounded_and_keep_the_detected_view_and_the_unusual_one(frames, view_of):
-    gallery, usual, detected, unusual = (
-        sets.Gallery(scene.LEARNED),
-        *(view_of(frames[0], n) for n in range(3)),
-    )
-    gallery.add_view(1, detected, 0, detected=True)
-    gallery.add_view(1, unusual, 0, detected=False)
+    known, usual, detected, unusual = Known(), *(view_of(frames[0], n) for n in range(3))
+    known.add_view(1, detected, 0, detected=True)
+    known.add_view(1, unusual, 0, detected=False)
     for stamp in range(30):
-        gallery.add_view(1, usual, stamp, detected=False)
-        gallery.add_false_peaks(1, described(usual, COPIES + 1))
-        gallery.learn(stamp)
-    sizes = [len(group) for group in (gallery[1].views, gallery[1].surroundings, gallery[1].false_peaks)]
-    assert sizes == [sets.MOST_VIEWS, sets.MOST_SURROUNDINGS, sets.MOST_FALSE_PEAKS]
-    points = np.concatenate([described(view, COPIES[:1]) for view in (usual, detected, unusual)])
+        known.add_view(1, usual, stamp, detected=False)
+        known.add_false_peaks(1, descriptions([usual], COPIES + 1))
+        known.gallery.learn(stamp)
+    sizes = [known.count(1, group) for group in (sets.VIEWS, sets.SURROUNDINGS, sets.FALSE_PEAKS)]
+    assert sizes == [sets.MOST_VIEWS, 8 * sets.RINGS, sets.MOST_FALSE_PEAKS]
     perfect = (1 - scene.LEARNED.neutral) / scene.LEARNED.unit
-    assert gallery.similarities([1], points).views == pytest.approx(perfect, abs=1e-3)
-    gallery.keep(())
-    assert 1 not in gallery
+    found = known.similarities(1, descriptions([usual, detected, unusual])).views
+    assert found == pytest.approx(perfect, abs=1e-3)
+    known.gallery.keep(())
+    assert 1 not in known.gallery
 
 
 @pytest.fixture
 def two_known(frames, view_of):
     """A gallery that has watched two targets for three seconds."""
-    gallery = sets.Gallery(scene.LEARNED)
+    known = Known()
     for stamp in range(4):
         for index in range(2):
-            gallery.add_view(index + 1, view_of(frames[stamp], index), stamp, detected=True)
-        gallery.learn(stamp)
-    return gallery
+            known.add_view(index + 1, view_of(frames[stamp], index), stamp, detected=True)
+        known.gallery.learn(stamp)
+    return known
 
 
 def test_a_strangers_view_joins_a_set_only_when_no_other_has_for_long(two_known, frames, view_of):
     stranger = view_of(frames[4], 1)
     two_known.add_view(1, stranger, 3.5, detected=True)
-    assert len(two_known[1].views) == 4
+    assert two_known.count(1, sets.VIEWS) == 4
     two_known.add_view(1, stranger, 3 + sets.PROBATION, detected=True)
-    assert len(two_known[1].views) == 5
+    assert two_known.count(1, sets.VIEWS) == 5
 
 
 def test_false_peaks_that_are_like_the_target_are_told_from_the_others(two_known, frames, view_of):
-    peaks = np.concatenate([described(view_of(frames[4], index), COPIES[:1]) for index in range(2)])
+    peaks = descriptions(view_of(frames[4], index) for index in range(2))
     two_known.add_false_peaks(1, peaks)
-    found = two_known.similarities([1], peaks)
-    assert (found.look_alikes[0] > 1).tolist() == [True, False]
-    assert (found.rivals[0] > 1).tolist() == [False, True]
+    found = two_known.similarities(1, peaks)
+    assert (found.look_alikes > 1).tolist() == [True, False]
+    assert (found.rivals > 1).tolist() == [False, True]
+
+
+def test_a_new_track_inherits_nothing_from_the_one_whose_place_it_takes(two_known, frames, view_of):
+    two_known.add_false_peaks(1, descriptions([view_of(frames[4], 1)]))
+    slot = two_known.slot(1)
+    two_known.gallery.keep({2})
+    two_known.add_view(3, view_of(frames[4], 2), 4, detected=True)
+    assert two_known.slot(3) == slot
+    assert [two_known.count(3, group) for group in (sets.VIEWS, sets.FALSE_PEAKS)] == [1, 0]

@@ -7,10 +7,16 @@ import pytest
 from pst_tracker_ros.geometry.boxes import centre
 from pst_tracker_ros.geometry.picture import Picture
 from pst_tracker_ros.motion.camera import camera_shift, scene_flow
-from pst_tracker_ros.motion.flow import follow_box
+from pst_tracker_ros.motion.flow import Flow, follow_boxes
 
 SIZE = (320, 240)
 BOX = np.array([120.0, 90, 80, 60])
+NO_BOXES = np.zeros((0, 4))
+
+
+def follow_box(before, after, box, expected, covers=NO_BOXES):
+    flow = follow_boxes(before, after, box[None], expected[None], covers, np.ones((1, len(covers)), bool))
+    return Flow(*(column[0] for column in flow)) if flow.found[0] else None
 
 
 def texture(seed):
@@ -83,3 +89,16 @@ def test_what_lies_in_a_known_cover_does_not_move_the_box():
     assert follow_box(*pictures, BOX, BOX).shift == pytest.approx((-3, 0), abs=0.5)
     assert follow_box(*pictures, BOX, BOX, cover).shift == pytest.approx((4, 0), abs=0.5)
     assert follow_box(*pictures, BOX, BOX, BOX[None]) is None
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_each_box_of_a_mosaic_gets_the_flow_that_it_gets_alone():
+    before, after = Picture(texture(0)), Picture(moved(texture(0), (3, -2), (1.03, 1.02)))
+    boxes = np.array([(20.0, 20, 30, 90), BOX, (900, 900, 40, 40), (200, 150, 100, 40), (290, 10, 60, 60)])
+    cover, covering = boxes[3:4], np.arange(len(boxes))[:, None] == 3
+    together = follow_boxes(before, after, boxes, boxes, cover, covering)
+    assert together.found.tolist() == [True, True, False, False, True]
+    for row in np.flatnonzero(together.found):
+        alone = follow_box(before, after, boxes[row], boxes[row])
+        assert together.shift[row] == pytest.approx(alone.shift, abs=0.02)
+        assert together.stretch[row] == pytest.approx(alone.stretch, abs=0.001)

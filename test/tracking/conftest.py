@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
+from pst_tracker_ros.appearance.model import score_each
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.geometry.boxes import overlap
 
@@ -81,7 +82,8 @@ class Stage:
             model = recipe.learner(*samples)
             return (on_model and on_model(model)) or model
 
-        self.tracker = Tracker(config, self.problems.append, recipe=replace(recipe, learner=learner))
+        parts = replace(recipe, learner=learner, scorer=score_each if on_model else recipe.scorer)
+        self.tracker = Tracker(config, self.problems.append, recipe=parts)
         self._rng = np.random.default_rng(0)
         self._grain = self._rng.integers(0, 5, 2 * 3 * WALL * WALL // 4, np.uint8)
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Config, Detection, Tracker
+from pst_tracker_ros.appearance.presence import Cues
 from pst_tracker_ros.appearance.recipe import recipe_for
 from pst_tracker_ros.appearance.scene import LEARNED
-from pst_tracker_ros.appearance.window import Window
-from pst_tracker_ros.tracking.search import Searcher
+from pst_tracker_ros.appearance.window import CELLS
+from pst_tracker_ros.tracking.search import Reported, Searcher
 
 BOX = (130, 100, 52, 40)
 ONE = {"a": BOX}
@@ -17,6 +18,10 @@ ONE = {"a": BOX}
 
 def gallery(stage):
     return stage.tracker._manager._gallery
+
+
+def sets_of(stage, key, field):
+    return gallery(stage)[field][gallery(stage).slots(np.array([key]))[0]]
 
 
 @pytest.mark.parametrize("without", [(), ("mahalanobis",), ("metric",)], ids=str)
@@ -57,10 +62,16 @@ def test_a_look_alike_is_a_rival_only_where_flow_has_not_followed_the_target(sta
     stage.play(twins, 0.5)
     manager = stage.tracker._manager
     search = Searcher(manager._executor, manager._models, gallery(stage))
-    windows = {1: Window(np.array(BOX, float), manager._models[1].view.span)}
-    present = manager.present
-    assert search(windows, present.frame, present.tracks)[1].cues.rival > 1
-    assert search(windows, present.frame, present.tracks, flowed={1})[1].cues.rival < 0.5
+    ids, boxes = np.array([1]), np.array([BOX], float)
+
+    def rival(*, flowed):
+        (matches,) = search(
+            ids, boxes, CELLS, manager.present.frame, Reported(ids, boxes), np.array([flowed])
+        )
+        return Cues(*matches.cues[0]).rival
+
+    assert rival(flowed=False) > 1
+    assert rival(flowed=True) < 0.5
 
 
 @pytest.mark.parametrize("known", [False, True], ids=["an unknown cover", "a tracked cover"])
@@ -76,7 +87,7 @@ def test_a_covered_target_coasts_with_its_own_motion_and_teaches_nothing(new_sta
     hidden = [track for shot in shots for track in shot.tracks if track.id == 1]
     assert [track.state for track in hidden] == ["coasting"] * len(shots)
     assert hidden[-1].velocity == pytest.approx((40, 0), abs=12)
-    assert gallery(stage)[1].joined_at < 1.6
+    assert sets_of(stage, 1, "joined_at") < 1.6
     last = stage.play(scene, 1.3)[-1]
     assert (last.on("a").id, last.on("a").state) == (1, "tracking")
 
@@ -109,10 +120,10 @@ def test_a_view_that_another_box_covers_joins_no_set(stage):
     crowded = ONE | {"b": (155, 110, 52, 40)}
     since = stage.play(crowded, 0.1, True)[-1].stamp
     stage.play(crowded, 1.5, True)
-    assert gallery(stage)[1].joined_at <= since
-    assert gallery(stage)[2].provisional
+    assert sets_of(stage, 1, "joined_at") <= since
+    assert sets_of(stage, 2, "provisional")
     stage.play({"b": crowded["b"]}, 1.5, True)
-    assert not gallery(stage)[2].provisional
+    assert not sets_of(stage, 2, "provisional")
 
 
 def test_the_scenes_metric_is_learned_on_the_first_frame_and_decides_on_every_other(stage):
@@ -123,7 +134,7 @@ def test_the_scenes_metric_is_learned_on_the_first_frame_and_decides_on_every_ot
         def embed(self, descriptions):
             scored.add(stage.stamp)
             points = self.metric.embed(descriptions)
-            return self.rng.permuted(points, axis=1) if self.rng else points
+            return self.rng.permuted(points, axis=-1) if self.rng else points
 
     scene, states = {"a": lambda time: (30 + 110 * time, 90, 52, 40)}, {}
     for scrambled in (False, True):
@@ -139,7 +150,7 @@ def test_the_scenes_metric_is_learned_on_the_first_frame_and_decides_on_every_ot
         assert learned == [0]
         shots = stage.play(scene, 1)
         assert scored >= {shot.stamp for shot in shots if shot.tracks}
-        states[scrambled] = len(learned), len(gallery(stage)[1].views)
+        states[scrambled] = len(learned), sets_of(stage, 1, "joined")
     # Only a metric that knows the target lets its views join the set, from which it is learned again.
     assert min(states[False]) > 1
     assert states[True] == (1, 1)
