@@ -28,18 +28,22 @@ def measure(
     rate: float = 30.0,
     threads: int = Config.threads,
     best_effort: bool = False,
+    everything: bool = False,
 ) -> dict[str, Any]:
     """Every frame counts, those on which the targets are first learned included."""
     case = dict(locals())
     seconds = min(2.0, CLIP_BYTES / (3 * size[0] * size[1]) / rate)
-    clip = [
-        (image_message(header_message(0, ""), frame.image, transport), frame.detections(min_side=4))
-        for frame in render_crowd(targets, height, size=size, rate=rate, duration=seconds)
-    ]
+    clip = []
+    for frame in render_crowd(targets, height, size=size, rate=rate, duration=seconds):
+        clip.append(
+            (image_message(header_message(0, ""), frame.image, transport), frame.detections(min_side=4))
+        )
     clip += clip[-2:0:-1]  # there and back, so that the motion has no cut
     reliability = ReliabilityPolicy.BEST_EFFORT if best_effort else ReliabilityPolicy.RELIABLE
     settings = {"method": method, "transport": transport, "threads": threads}
     with linked_node(settings, rate, QoSProfile(depth=10, reliability=reliability)) as link:
+        if everything:
+            link.add_vehicle(frame.camera, frame.speed)
         link.connect([image for image, _ in clip])
         cpu_before, memory = sum(link.process.cpu_times()[:2]), 0.0
         for index in range(round(duration * rate)):
@@ -69,4 +73,5 @@ if __name__ == "__main__":
     options.add_argument("--targets", type=int, default=3)
     options.add_argument("--height", type=int, default=48, help="of a target, in pixels")
     options.add_argument("--best-effort", action="store_true", help="the camera's reliability")
+    options.add_argument("--everything", action="store_true", help="with metres, markers and the picture")
     print(json.dumps(measure(**vars(options.parse_args())), indent=2))

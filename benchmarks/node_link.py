@@ -13,11 +13,14 @@ from typing import Any
 import numpy as np
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
+from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
+from visualization_msgs.msg import MarkerArray
 
-from pst_tracker_ros import Detection, TrackerError
+from pst_tracker_ros import Camera, Detection, TrackerError
 from pst_tracker_ros.geometry.boxes import Array
 from pst_tracker_ros.messages.detections import detections_message
+from pst_tracker_ros.recordings.events import Frame
 from pst_tracker_ros.ros.environment import keep_private, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
 from pst_tracker_ros.ros.messages import header_message, make
@@ -39,10 +42,17 @@ class Link:
         self.spans = np.zeros(0)
         """When the node was inside Tracker. Known once the node has ended."""
         self._start, self._origin = time.monotonic(), time.time_ns()
-        self._namespace = node.get_namespace()
+        self._node, self._namespace = node, node.get_namespace()
+        self._vehicle: Frame | None = None
         # Raw, so that unpacking fifty boxes in this process is not counted against the node.
         node.create_subscription(Detection2DArray, "tracks", self._take_tracks, 100, raw=True)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._take_status, 10)
+
+    def add_vehicle(self, camera: Camera, speed: float) -> None:
+        """Sends the calibration and odometry with each image, and listens as RViz would."""
+        self._vehicle = Frame(0, 0.0, 0.0, 0, np.zeros, camera=camera, odometry=((0.0, speed, 0.0),))
+        for kind, topic in ((MarkerArray, "markers"), (Image, "debug_image")):
+            self._node.create_subscription(kind, topic, lambda data: None, 1, raw=True)
 
     def connect(self, images: Sequence[Any]) -> None:
         """Shows an empty road until the node answers, and starts the clock."""
@@ -61,6 +71,8 @@ class Link:
         """When it is due."""
         self.player.spin_until(lambda: False, self._start + index / self.rate - time.monotonic())
         message.header = header_message(self._stamp(index), "camera")
+        if self._vehicle:
+            self.player.vehicle.publish(self._vehicle, message.header)
         if expect_answer:
             self.sent[self._stamp(index)] = time.monotonic()
         self.player.images.publish(message)

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--sections headline frames] [--quick]
 
-headline  20 modelled targets on two threads, and learning against a NanoTrack frame
+headline  30 modelled targets on two threads, and learning against a NanoTrack frame
 frames    a frame through Tracker, by image size and by the targets' number and height; draws the plot
 steps     start-up, learning, re-learning, late detections and the wide search
 command   pst-tracker track

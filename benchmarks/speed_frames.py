@@ -18,22 +18,24 @@ from pst_tracker_ros.rendering import RenderedFrame
 
 SIZES = [Load(size) for size in (VGA, KITTI, FULL_HD, FOUR_K)]
 HEIGHTS = [Load(FULL_HD, height=height) for height in (8, 200, 800)]
-COUNTS = [Load(targets=targets) for targets in (1, 3, 10, 20, 50, 100)]
-MOST_TARGETS = {"pst-paper": 3, "CSRT": 20}  # more would take minutes
+COUNTS = [Load(targets=targets) for targets in (1, 3, 10, 30, 100)]
+MOST_TARGETS = {"pst-paper": 10, "CSRT": 10}  # more would take minutes
 CELL_MS = 1000
+PASSES = 3  # over a row, of which the best counts: other work on the machine only ever adds time
 FEWEST_FRAMES = 3
 PEERS = {"NanoTrack": "nano", "CSRT": "csrt"}
 OURS = {
-    "pst": ("pst", 1),
-    "pst, 2 threads": ("pst", 2),
-    "dlr": ("dlr", 1),
-    "pst-paper": ("pst-paper", 1),
+    "pst": ("pst", 1, False),
+    "pst, 2 threads": ("pst", 2, False),
+    "pst, with metres": ("pst", 1, True),
+    "dlr": ("dlr", 1, False),
+    "pst-paper": ("pst-paper", 1, False),
 }
 
 Update = Callable[[Array, float], list[Track]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Timing:
     ms: float
     missed: int
@@ -43,10 +45,11 @@ class Timing:
         return f"{self.ms:.1f}" + (f" ({self.missed} lost)" if self.missed else "")
 
 
-def modelling_all(load: Load, method: str = "pst", threads: int = 1) -> Tracker:
+def modelling_all(load: Load, method: str = "pst", threads: int = 1, metres: bool = False) -> Tracker:
     """A tracker that has learned every target on the clip's first frame."""
     config = Config(method=method, threads=threads, max_models=load.targets)
     tracker, first = Tracker(config.updated({"lessons_per_frame": load.targets})), clip(load)[0]
+    tracker.set_camera(first.camera if metres else None)
     tracker.update(first.image, 0, first.detections(min_side=1))
     tracker.reconfigure(config)
     return tracker
@@ -88,9 +91,10 @@ def time_frame(name: str, load: Load, bench: Bench) -> Timing | None:
 
 
 def _drawing_ms(load: Load) -> float:
-    first = clip(load)[0]
-    tracks = Tracker(Config(max_models=0)).update(first.image, 0, first.detections(min_side=1))
-    return median(milliseconds(draw_tracks, first.image, tracks) for _ in range(5))
+    first, tracker = clip(load)[0], Tracker(Config(max_models=0))
+    tracker.set_camera(first.camera)
+    tracks = tracker.update(first.image, 0, first.detections(min_side=1))
+    return median(milliseconds(draw_tracks, first.image, tracks, "", tracker.vehicle) for _ in range(15))
 
 
 def frames(bench: Bench) -> None:
@@ -98,14 +102,18 @@ def frames(bench: Bench) -> None:
 
     def rows() -> Iterator[list[object]]:
         for load in dict.fromkeys([*bench.some(COUNTS), *bench.some(SIZES), *bench.some(HEIGHTS)]):
-            timings[load] = {name: time_frame(name, load, bench) for name in names}
-            empty = _time(Tracker(Config(threads=1)).update, load, bench).ms
-            cells = [timing or "-" for timing in timings[load].values()]
-            yield [load, *cells, f"{empty:.1f}", f"{_drawing_ms(load):.1f}"]
+            passes = [
+                [*(time_frame(name, load, bench) for name in names), _time(Tracker().update, load, bench)]
+                for _ in range(1 if bench.quick else PASSES)
+            ]
+            *best, empty = (min(filter(None, column), default=None) for column in zip(*passes, strict=True))
+            timings[load] = dict(zip(names, best, strict=True))
+            yield [load, *(timing or "-" for timing in best), f"{empty.ms:.1f}", f"{_drawing_ms(load):.1f}"]
 
     print_table(
-        "Mean milliseconds for a frame with no detections, once every target has its model. One thread "
-        "unless the heading says otherwise. Ours include the tracker's own copy of the image.",
+        "Mean milliseconds for a frame with no detections, once every target has its model: the best of "
+        f"{PASSES} passes. One thread unless the heading says otherwise. Ours include the tracker's own copy "
+        "of the image.",
         ["Image, targets × height", *names, "No target", "Drawing"],
         rows(),
     )

@@ -10,9 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
+import numpy as np
 from replay import MEASURED
 from speed_loads import FOUR_K, FULL_HD, RATE, VGA, Bench, Load, clip, there_and_back
 from tables import print_table
+
+from pst_tracker_ros.recordings.video.writer import VideoWriter
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,11 @@ class Case:
     load: Load
     method: str = "pst"
     transport: str = "raw"
+    everything: bool = False
+    """With metres and the picture: for the node markers too, and for the command H.264 in and out."""
 
     def __str__(self) -> str:
-        return f"{self.method}, {self.load}, {self.transport}"
+        return f"{self.method}, {self.load}, {self.transport}" + ", everything" * self.everything
 
 
 CASES = [
@@ -31,9 +36,12 @@ CASES = [
     Case(Load(), "dlr"),
     Case(Load(), "pst-paper"),
     Case(Load(targets=10)),
+    Case(Load(targets=10), everything=True),
+    Case(Load(targets=30)),
     Case(Load(targets=100)),
     Case(Load(VGA)),
     Case(Load(FOUR_K)),
+    Case(Load(FOUR_K), everything=True),
     Case(Load(FOUR_K), transport="compressed"),
     Case(Load(FULL_HD, height=8)),
     Case(Load(FULL_HD, height=800)),
@@ -48,7 +56,7 @@ def _run(*arguments: str) -> subprocess.CompletedProcess[str]:
     return done
 
 
-def _record(case: Case, frames: int, scratch: Path) -> Path:
+def _record(case: Case, frames: int, scratch: Path) -> list[str]:
     """A folder of BMP or JPEG files. Frames that come again are links, to spare the disk."""
     suffix, folder = ".bmp" if case.transport == "raw" else ".jpg", scratch / "pictures"
     folder.mkdir()
@@ -57,16 +65,28 @@ def _record(case: Case, frames: int, scratch: Path) -> Path:
         cv2.imwrite(str(file), frame.image)
     for index, file in enumerate(there_and_back(files, frames)):
         (folder / f"{index:06}{suffix}").hardlink_to(file)
-    return folder
+    return [str(folder)]
+
+
+def _with_everything(case: Case, frames: int, scratch: Path) -> list[str]:
+    """The arguments for an H.264 file and its calibration."""
+    camera, video, calibration = clip(case.load)[0].camera, scratch / "in.mp4", scratch / "camera.yaml"
+    with VideoWriter(video, RATE) as writer:
+        for frame in there_and_back(clip(case.load), frames):
+            writer.write(frame.image)
+    sizes = dict(zip(("image_width", "image_height"), camera.size, strict=True))
+    calibration.write_text(json.dumps(sizes | {"camera_matrix": {"data": np.ravel(camera.matrix).tolist()}}))
+    height = camera.position[2]
+    return [str(video), f"--camera={calibration}", f"--set=camera_z={height}", f"--video={scratch}/out.mp4"]
 
 
 def _track(case: Case, frames: int) -> list[object]:
     boxes = [f"--box={','.join(map(str, item.box))}" for item in clip(case.load)[0].objects]
     with TemporaryDirectory() as scratch:
-        folder = _record(case, frames, Path(scratch))
+        given = (_with_everything if case.everything else _record)(case, frames, Path(scratch))
         options = [f"--fps={RATE}", f"--set=method={case.method}", f"--out={scratch}/tracks.txt", *boxes]
         started = time.perf_counter()
-        done = _run("-c", MEASURED, "track", str(folder), *options)
+        done = _run("-c", MEASURED, "track", *given, *options)
         whole = time.perf_counter() - started
     (peak,), (tracking,) = (
         re.findall(r"VmHWM:\s*(\d+)", done.stdout),
@@ -77,10 +97,10 @@ def _track(case: Case, frames: int) -> list[object]:
 
 def command(bench: Bench) -> None:
     print_table(
-        f"`pst-tracker track` with default settings, on {bench.frames} BMP (raw) or JPEG (compressed) files. "
+        f"`pst-tracker track` on {3 * bench.frames} BMP (raw) or JPEG (compressed) files. "
         "The time of a frame includes reading it, and its share of loading the backbone and of learning.",
         [CASE_HEADING, "ms for a frame", "Whole command, s", "Peak memory, MB"],
-        (_track(case, bench.frames) for case in bench.some(CASES)),
+        (_track(case, 3 * bench.frames) for case in bench.some(CASES)),
     )
 
 
@@ -94,7 +114,8 @@ def _node(case: Case, seconds: float) -> list[object]:
         "duration": seconds,
     }
     script = str(Path(__file__).with_name("node.py"))
-    figures = json.loads(_run(script, *(f"--{name}={value}" for name, value in options.items())).stdout)
+    words = [f"--{name}={value}" for name, value in options.items()] + ["--everything"] * case.everything
+    figures = json.loads(_run(script, *words).stdout)
     latency, beyond = (figures.get(name, {}) for name in ("latency_ms", "beyond_tracker_ms"))
     times = [latency.get("p50"), latency.get("p95"), beyond.get("p95")]
     cells = ["-" if value is None else f"{value:.1f}" for value in times]
@@ -102,7 +123,7 @@ def _node(case: Case, seconds: float) -> list[object]:
 
 
 def node(bench: Bench) -> None:
-    seconds = 1.5 * bench.frames / RATE
+    seconds = 5 * bench.frames / RATE
     print_table(
         f"The node over DDS with default settings, for its first {seconds:g} s at {RATE} Hz, learning "
         "included. Latency runs from publishing an image to receiving its `tracks`.",

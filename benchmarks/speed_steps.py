@@ -152,7 +152,7 @@ def _keeping_up(load: Load, frames: int, *, detector: bool) -> Sequence[object]:
 
 
 def headline(bench: Bench) -> None:
-    load = Load(targets=20)
+    load = Load(targets=30)
     print_table(
         f"`Tracker` on two threads with every target modelled: {load}. At {RATE} Hz a frame lasts "
         f"{1000 / RATE:.1f} ms.",

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .errors import ConfigError
+from .limits import MAX_TRACKS
 
 SMALLEST, LARGEST = 0.02, 60.0  # metres
 
@@ -65,11 +66,13 @@ def class_sizes(entries: tuple[str, ...]) -> Mapping[str, ClassSize]:
     return sizes
 
 
-def voted_size(votes: Mapping[str, float], sizes: Mapping[str, ClassSize]) -> ClassSize:
+@lru_cache(maxsize=2 * MAX_TRACKS)  # votes change only with a detection
+def voted_size(votes: tuple[tuple[str, float], ...], entries: tuple[str, ...]) -> ClassSize:
     """A van that a detector takes now for a car and now for a truck lies between them."""
-    known = [(weight, sizes[name.lower()]) for name, weight in votes.items() if name.lower() in sizes]
+    sizes = class_sizes(entries)
+    known = [(weight, sizes[name.lower()]) for name, weight in votes if name.lower() in sizes]
     total = sum(weight for weight, _ in known)
-    if total <= sum(votes.values()) / 2:
+    if total <= sum(weight for _, weight in votes) / 2:
         return UNKNOWN_SIZE
     length, width, height = (sum(weight * size[side] for weight, size in known) / total for side in range(3))
     variance = sum(

@@ -29,7 +29,7 @@ class Config:
     backbone: str = setting("mobilenetv3", "mobilenetv3, resnet18, or the path of your own ONNX trunk.")
     weights: str = setting("", "A folder that holds the backbone's weights. Empty: the user's cache.")
     device: str = setting("cpu", "Where the backbone runs.", choices=("cpu", "cuda"))
-    threads: int = setting(2, "The most threads at work at once: on targets, in OpenCV and in BLAS.", 1, 256)
+    threads: int = setting(2, "The most threads at work at once: on windows, in OpenCV and in BLAS.", 1, 256)
     seed: int = setting(0, "Seeds every random draw.", 0, 2**31 - 1)
     alternations: int = setting(0, "pst-paper: rounds of Eq. 15 and 16 after the eigenproblem.", 0, 100)
     without: tuple[str, ...] = setting(

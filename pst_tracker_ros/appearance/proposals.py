@@ -12,7 +12,7 @@ from .table import Fields, Table
 from .window import CELLS, Views
 
 # How many peaks get candidates, and the share of the best one's height that they need.
-PEAKS, WIDE_PEAKS = (2, 0.6), (6, 0.25)
+TIGHT_PEAKS, PEAKS, WIDE_PEAKS = (1, 1.0), (2, 0.6), (6, 0.25)
 SURE_PEAK = 0.6  # the filter's usual response to an unchanged target
 COLOUR_WEIGHT = 0.7
 DETECTED_IN_WIDE_SEARCH = 0.6  # the share of the filter that is as the last detected view left it
@@ -54,7 +54,8 @@ class PeakProposer:
         wide = views.cells > CELLS
         shape = correlation.response(table, slots, views.features, DETECTED_IN_WIDE_SEARCH if wide else 0)
         colour = colours.response(table, slots, views)
-        found = peaks(shape + COLOUR_WEIGHT * colour, *(WIDE_PEAKS if wide else PEAKS))
+        wanted = WIDE_PEAKS if wide else PEAKS if views.cells == CELLS else TIGHT_PEAKS
+        found = peaks(shape + COLOUR_WEIGHT * colour, *wanted)
         poses = candidate_pattern()[None].repeat(len(found.owners), 0)
         poses[..., :2] += (found.offsets / views.spans[found.owners])[:, None]
         return Places(found.owners, poses, found.merits / SURE_PEAK, shape.take(found.at) / SURE_PEAK)

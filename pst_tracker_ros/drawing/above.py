@@ -22,7 +22,7 @@ _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49)).view(float).reshape(-1, 2)
 
 def draw_above(size: tuple[int, int], tracks: Sequence[Track], vehicle: Vehicle) -> Array:
     width, height = size
-    canvas, scale = np.full((height, width, 3), PAPER, np.uint8), height / RANGE
+    canvas, scale = np.full((1, width, 3), PAPER, np.uint8).repeat(height, 0), height / RANGE
     # A camera that looks back has its targets behind us.
     behind = sum(math.copysign(1, track.body.position[0]) for track in tracks if track.body) < 0
     origin = width / 2, (0.1 if behind else 0.9) * height + scale * (vehicle.front - behind * vehicle.length)

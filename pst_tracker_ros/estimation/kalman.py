@@ -19,10 +19,7 @@ def transposed(matrices: Array) -> Array:
 
 def diagonals(matrices: Array) -> Array:
     """A view, which can be written to."""
-    return _writable(matrices.diagonal(0, -2, -1))
-
-
-def _writable(view: Array) -> Array:
+    view = matrices.diagonal(0, -2, -1)
     view.setflags(write=True)
     return view
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.boxes import Array, around, centre
+from ..geometry.boxes import Array
 from . import noise
 from .kalman import Gaussian, diagonals
 
@@ -37,13 +37,16 @@ _LOWEST = -_HIGHEST
 _LOWEST[SIDES] = _LOWEST[PATCH_SIDES] = 1
 _HIGHEST[SIDES] = _HIGHEST[PATCH_SIDES] = 1e5
 
+# Between a centre and a corner, each with the size. One product is quicker than the steps that it stands for.
+_TO_BOXES, _TO_PARTS = np.eye(4) - np.eye(4, k=-2) / 2, np.eye(4) + np.eye(4, k=-2) / 2
+
 
 def as_boxes(part: Array) -> Array:
-    return around(part[..., :2], part[..., 2:])
+    return part @ _TO_BOXES
 
 
 def as_part(boxes: Array) -> Array:
-    return np.concatenate([centre(boxes), boxes[..., 2:]], axis=-1)
+    return boxes @ _TO_PARTS
 
 
 def sizes(mean: Array) -> Array:

@@ -49,7 +49,9 @@ def clip(boxes: Array, size: tuple[int, int]) -> Array:
 
 
 def visible_share(boxes: Array, size: tuple[int, int]) -> Array:
-    return area(clip(boxes, size)) / area(boxes)
+    low, sides = boxes[..., :2], boxes[..., 2:]
+    shares = np.maximum(np.minimum(low + sides, size) - np.maximum(low, 0), 0) / sides
+    return shares[..., 0] * shares[..., 1]
 
 
 def corners(boxes: Array) -> Array:

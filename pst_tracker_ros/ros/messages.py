@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 import cv2
+import numpy as np
 from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
@@ -40,10 +41,9 @@ def image_message(header: Header, image: Array, transport: str = "raw") -> Any:
         described = f"{encoding}; jpeg compressed {encoding}"
         return CompressedImage(header=header, format=described, data=array("B", jpeg.tobytes()))
     height, width = image.shape[:2]
-    data = array("B", image.tobytes())
-    return Image(
-        header=header, height=height, width=width, encoding=encoding, step=len(data) // height, data=data
-    )
+    message = Image(header=header, height=height, width=width, encoding=encoding, step=image.size // height)
+    message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))  # the setter would copy it again
+    return message
 
 
 def image_topic(node: Any, transport: str) -> tuple[str, str]:

@@ -12,14 +12,9 @@ from ..geometry.picture import Picture
 from ..objects import Report
 from ..threads import Workers
 
-BATCH = 48  # tracks, whose arrays still fit the processor's cache
+BATCH = 48  # tracks, whose mosaic is well within the 32767 rows that OpenCV can sample
 
 Result = TypeVar("Result")
-
-
-def batches(rows: Array) -> list[Array]:
-    """They do not depend on the threads, since a result may depend on its batch in the last digit."""
-    return [rows[first : first + BATCH] for first in range(0, len(rows), BATCH)]
 
 
 class Executor:
@@ -42,7 +37,8 @@ class Executor:
     def run(self, ids: Array, rows: Array, work: Callable[[Array], Result]) -> list[Result]:
         """Gives `work` these rows in batches. If one fails, each of its tracks is tried alone."""
         results = []
-        for batch in batches(rows):
+        # They do not depend on the threads, since a result may depend on its batch in the last digit.
+        for batch in (rows[first : first + BATCH] for first in range(0, len(rows), BATCH)):
             try:
                 results.append(work(batch))
             except Exception as error:

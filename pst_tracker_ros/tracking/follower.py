@@ -59,8 +59,9 @@ class Follower:
         flowing = due & (tracks["seen"] | ~modelled) & (tracks["existence"] >= existence.FOLLOWED)
         self._measure_flow(measured, flowing, tracks, expected_boxes(prior.mean), step)
         # A target that has stopped short, or that the camera follows, is still where it was.
-        far = (np.abs(prior.mean[:, SHIFT]) > SAME_THING * prior.mean[:, SIDES]).any(1)
-        self._measure_flow(measured, flowing & far & ~measured["flowed"], tracks, boxes_of(tracks), step)
+        if (missed := flowing & ~measured["flowed"]).any():
+            far = (np.abs(prior.mean[:, SHIFT]) > SAME_THING * prior.mean[:, SIDES]).any(1)
+            self._measure_flow(measured, missed & far, tracks, boxes_of(tracks), step)
         state = stepped(with_flow(prior, measured, seconds), seconds)
 
         lessons: Lessons = []

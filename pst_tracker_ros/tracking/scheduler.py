@@ -1,6 +1,7 @@
 """Rations model updates from detected boxes: a few a frame, the nearest threat first."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -47,14 +48,16 @@ class UpdateScheduler:
         ages, detected = frame.stamp - learned_at, tracks["detected_at"] > learned_at
         # The age of a missing model is past any limit.
         waiting = ages >= np.where(detected, recipe.relearn_seconds, recipe.self_update_seconds)
+        waiting &= tracks["seen"] & is_reported(tracks) & among
         if waiting.any() or len(models) > config.max_models:
-            whole = visible_share(boxes_of(tracks), frame.picture.size) >= CUT
-            waiting &= tracks["seen"] & is_reported(tracks) & whole & among
+            waiting &= visible_share(boxes_of(tracks), frame.picture.size) >= CUT
             threat = threats(tracks, frame.picture.size)
             order = np.lexsort((-threat * (1 + np.minimum(ages, LONGEST_WAIT)), modelled))
             rows = self._chosen(order[waiting[order]], tracks["id"], threat, config)
             if len(rows):
-                learned = self._learn_views(rows[detected[rows]], tracks, frame, config.seed)
+                learn_views = partial(self._learn_views, tracks, frame, config.seed)
+                batches = self._executor.run(tracks["id"], rows[detected[rows]], learn_views)
+                learned = np.concatenate([learned, *batches])
                 self._learn_box_models(np.concatenate([learned, rows[~detected[rows]]]), tracks, frame.stamp)
         self._gallery.learn(frame.stamp)
         return learned
@@ -80,10 +83,8 @@ class UpdateScheduler:
             self._updates += 1
         return np.array(chosen, int)
 
-    def _learn_views(self, rows: Array, tracks: Array, frame: Frame, seed: int) -> Array:
+    def _learn_views(self, tracks: Array, frame: Frame, seed: int, rows: Array) -> Array:
         """Returns the rows, or none if the backbone fails."""
-        if not len(rows):
-            return rows
         models, ids, boxes = self._models, tracks["id"][rows], boxes_of(tracks)[rows]
         spans, known = target_cells(boxes), models.has(ids)
         spans[known] = models["span"][models.slots(ids[known])]
@@ -92,12 +93,8 @@ class UpdateScheduler:
             return rows[:0]
         models.start(ids[~known], seed)
         # After a large correction, the older views hold the wrong box.
-        slots, agrees = models.slots(ids), overlap(boxes, patches_of(tracks)[rows]) > SAME_BOX_OVERLAP
-        self._executor.run(
-            ids,
-            np.arange(len(ids)),
-            lambda part: models.learn_detected(slots[part], views[part], agrees[part]),
-        )
+        agrees = overlap(boxes, patches_of(tracks)[rows]) > SAME_BOX_OVERLAP
+        models.learn_detected(models.slots(ids), views, agrees)
         self._add_to_sets(ids, views, crowded_share(tracks)[rows] > CLEAR, frame.stamp)
         return rows
 
@@ -112,14 +109,15 @@ class UpdateScheduler:
             gallery.start(ids[~settled], views[~settled], stamp, covered[~settled])
 
     def _learn_box_models(self, rows: Array, tracks: Array, stamp: float) -> None:
-        models, ids = self._models, tracks["id"][rows]
-        slots = models.slots(ids)
-        models["learned_at"][slots] = models["adapted_at"][slots] = stamp
+        models, ids = self._models, tracks["id"]
+        models.drop(self._executor.failed)  # or one that is half learned might stand as a neighbour
 
         def learn(row: Array) -> None:
-            models.learn_box_model(slots[row[0]], self._neighbours(tracks, rows[row[0]]))
+            (slot,) = models.slots(ids[row])
+            models["learned_at"][slot] = models["adapted_at"][slot] = stamp
+            models.learn_box_model(slot, self._neighbours(tracks, row[0]))
 
-        for row in np.arange(len(ids))[:, None]:
+        for row in rows[:, None]:
             self._executor.run(ids, row, learn)
         models.drop(self._executor.failed)
 

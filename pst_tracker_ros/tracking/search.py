@@ -1,5 +1,6 @@
 """Looks for targets in windows of one frame, and has the scene's metric choose among the places."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from ..appearance.models import Models
 from ..appearance.presence import presence
 from ..appearance.window import CELLS, Views, Windows, boxes_at
 from ..geometry.boxes import Array, overlap
-from .executor import Executor, batches
+from .executor import Executor
 from .frame import Frame
 
 MERIT = 3.0  # log-odds for each unit of a proposer's merit
@@ -68,12 +69,15 @@ class Searcher:
         """
         models, sizes, looks = self._models, np.full(len(ids), cells), []
         slots, followed = models.slots(ids), np.full(len(ids), flowed)
+
+        def begin(rows: Array) -> tuple[Array, Callable[[], Views | None]]:
+            windows = Windows(boxes[rows], models["span"][slots[rows]], int(sizes[rows[0]]))
+            contexts = models["context"][slots[rows]] if windows.cells < CELLS else None
+            return rows, self._executor.look(frame.picture, windows, contexts)
+
         # The backbone goes on with the later batches while the earlier ones are scored.
         for size in sorted(set(sizes.tolist())):
-            for rows in batches((sizes == size).nonzero()[0]):
-                windows = Windows(boxes[rows], models["span"][slots[rows]], size)
-                contexts = models["context"][slots[rows]] if size < CELLS else None
-                looks.append((rows, self._executor.look(frame.picture, windows, contexts)))
+            looks += self._executor.run(ids, (sizes == size).nonzero()[0], begin)
 
         def score(rows: Array, views: Views, part: Array) -> Matches:
             rows, views = rows[part], views if len(part) == len(views) else views[part]
@@ -114,7 +118,9 @@ class Searcher:
         slots, points = gallery.slots(ids), gallery.metric.embed(descriptions)[:, None]
         similarity, rival, look_alike = gallery.similarities(slots, points)
         if (lost := ~own.any(1)).any():
-            similarity -= gallery.strictness(slots, stamp) * lost
+            # The look-alikes' too, or the target itself would seem more like them than like its own set.
+            strictness = gallery.strictness(slots, stamp) * lost
+            similarity, look_alike = similarity - strictness, look_alike - strictness
         rival = np.where(flowed, rival, np.maximum(rival, look_alike))
         # Where a box is like nothing, its rivals are no evidence either.
         lead = np.maximum(rival - np.maximum(similarity - RIVAL_MARGIN, 0), 0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..class_sizes import class_sizes, voted_size
+from ..class_sizes import voted_size
 from ..config import Config
 from ..estimation.dynamics import Interval
 from ..geometry.boxes import Array
@@ -50,8 +50,8 @@ class Surroundings:
         elif seconds:
             self._panning.add(interval.camera[0] / seconds, seconds)
             self._yaw.add(interval.turn.angles[2] / seconds if odometry is None else odometry[1], seconds)
-        known = class_sizes(config.class_sizes)
-        usual = np.reshape([voted_size(votes, known) for votes in tracks["votes"]], (-1, 4))
+        sizes = [voted_size(tuple(votes.items()), config.class_sizes) for votes in tracks["votes"]]
+        usual = np.array(sizes).reshape(-1, 4)
 
         self.vehicle = self._vehicle(camera, odometry, config) if camera and camera.position else None
         if camera and self.vehicle:

@@ -54,6 +54,16 @@ def test_its_whitening_gives_the_mahalanobis_distance_of_the_pooled_covariance(c
     assert cdist(points, points) == pytest.approx(expected, abs=1e-4)
 
 
+def test_the_leading_directions_alone_give_nearly_the_same_similarities(crowd, monkeypatch):
+    def cosines():
+        points = scene.learn_scene_metric(list(crowd[0]), crowd[1]).embed(crowd[0][:, 0])
+        return points @ points.T
+
+    whole = cosines()
+    monkeypatch.setattr(scene, "DIRECTIONS", 12)
+    assert cosines() == pytest.approx(whole, abs=0.02)
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_scene_with_no_texture_gives_finite_similarities():
     flat = np.full((5, LENGTH), 0.1, np.float32)

@@ -154,3 +154,8 @@ def test_the_scenes_metric_is_learned_on_the_first_frame_and_decides_on_every_ot
     # Only a metric that knows the target lets its views join the set, from which it is learned again.
     assert min(states[False]) > 1
     assert states[True] == (1, 1)
+
+
+def test_a_target_that_starts_before_time_zero_gets_its_set(stage):
+    stage.show(ONE, True, stamp=-5)
+    assert sets_of(stage, 1, "joined") == 1

@@ -1,11 +1,14 @@
 """More targets than there is time to learn."""
 
+import math
 from collections import Counter
 
 import pytest
 
 from pst_tracker_ros import Detection
+from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS
 from pst_tracker_ros.limits import MAX_DETECTIONS, MAX_TRACKS
+from pst_tracker_ros.tracking.executor import Executor
 
 SIZE = (480, 300)
 
@@ -104,3 +107,60 @@ def test_every_confident_detection_is_a_track_or_a_reported_problem(new_stage):
         stage.tracker.add_targets(map(Detection, boxes[first : first + MAX_DETECTIONS]), 0)
     assert stage.tracker.census()["tracking"] == MAX_TRACKS
     assert stage.tracker.counts == {"too_many_tracks": 10}
+
+
+@pytest.fixture
+def looks(monkeypatch):
+    """The cells and the number of the windows in each batch that goes to the backbone."""
+    taken, look = [], Executor.look
+
+    def counted(executor, picture, windows, *rest):
+        taken.append((windows.cells, len(windows.boxes)))
+        return look(executor, picture, windows, *rest)
+
+    monkeypatch.setattr(Executor, "look", counted)
+    return taken
+
+
+def test_a_plain_crowd_is_searched_in_two_batches_and_its_targets_take_turns_to_learn(new_stage, looks):
+    stage, scene = new_stage(SIZE, lessons_per_frame=30), crowd(30)
+    stage.start(scene, 0.2)
+    models, since = stage.tracker._manager._models, stage.stamp
+    for _ in range(10):
+        looks.clear()
+        shot = stage.show(scene)
+        assert [look for look in looks if look[0] != WIDE_CELLS] == [(TIGHT_CELLS, 26), (CELLS, 4)]
+        assert sum(count for cells, count in looks if cells == WIDE_CELLS) <= 1
+    assert min(map(shot.overlap, scene)) > 0.75
+    assert models["adapted_at"][models.slots(models.ids)].min() > since
+
+
+def test_a_target_that_flow_has_lost_gets_the_whole_window(stage, looks):
+    stage.start({"a": (100, 100, 52, 40)}, 0.5)
+    looks.clear()
+    stage.show({})
+    assert looks[0] == (CELLS, 1)
+
+
+def test_a_crowd_gives_the_same_tracks_on_any_number_of_threads(new_stage):
+    def shots(threads):
+        stage, scene = new_stage(SIZE, threads=threads, lessons_per_frame=8), crowd(30)
+        return stage.play(scene, 0.25, True) + stage.play(scene, 0.25)
+
+    assert shots(1) == shots(2) == shots(5)
+
+
+def test_more_targets_than_one_mosaic_holds_are_learned_on_one_frame(new_stage):
+    stage = new_stage(SIZE, lessons_per_frame=400, max_models=400)
+    boxes = [(10 + 23 * (index % 20), 10 + 17 * (index // 20), 14, 12) for index in range(320)]
+    stage.show({}, [Detection(box) for box in boxes])
+    assert len(stage.model_updates) == len(stage.show({}).tracks) == len(boxes)
+    assert not stage.problems
+
+
+def test_a_window_that_cannot_be_cut_costs_only_its_track(stage):
+    before = stage.start({"a": (60, 90, 52, 44), "b": (200, 90, 48, 40)})
+    models = stage.tracker._manager._models
+    models["span"][models.slots(models.ids[:1])] = math.nan
+    assert len(stage.show(before.truth).tracks) == 1
+    assert stage.kinds == ["track_failure"]

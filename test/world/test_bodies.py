@@ -129,10 +129,10 @@ def test_a_wrong_size_is_refused(entry):
 
 
 def test_votes_for_two_classes_give_a_size_between_them_and_less_sure():
-    van, car = voted_size({"car": 3, "Truck": 2}, USUAL_SIZES), USUAL_SIZES["car"]
+    van, car = voted_size((("car", 3), ("Truck", 2)), ()), USUAL_SIZES["car"]
     assert car.height < van.height < USUAL_SIZES["truck"].height
     assert van.spread > car.spread
-    assert voted_size({}, USUAL_SIZES) == voted_size({"kite": 2, "car": 1}, USUAL_SIZES) == UNKNOWN_SIZE
+    assert voted_size((), ()) == voted_size((("kite", 2), ("car", 1)), ()) == UNKNOWN_SIZE
 
 
 def test_an_unrectified_clip_gives_the_distances_of_the_rectified_one(data):
