@@ -15,7 +15,7 @@ from .weights import exported_trunk, stored_weights
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
-CUDA_BATCH = 64  # windows; on a CPU the network is no quicker on many than on one
+CUDA_BATCH = 64  # windows at most; on a CPU the network is no quicker on many than on one
 LARGEST_FEATURE = 1e15  # whose square, summed over a window, a float32 still holds
 
 Network = Callable[[Array], Array]

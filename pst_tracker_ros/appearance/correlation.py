@@ -18,10 +18,10 @@ TAPS = 7  # cells across the filter
 PEAK_WIDTH = 0.6  # cells
 PENALTY = 0.02
 EDGE_PENALTY = 3.0  # taps outside the target's box would learn its background
-MEMORY = 8  # windows
+MEMORY = 12  # windows
 FIRST_SHARE = 0.25  # the least weight of the last detected view
 FIRST_ROUNDS = 12
-ROUNDS = 2
+ROUNDS = 3
 DAMPING = 3.0  # stands for the data term in the preconditioner
 
 _FREQUENCIES = CELLS * (CELLS // 2 + 1)

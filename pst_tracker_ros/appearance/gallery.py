@@ -21,6 +21,7 @@ RELEARN_EVERY = 0.5  # seconds for one track, and the root of their number times
 PROBATION = 2.0  # seconds without a new view, after which the target itself is taken to have changed
 TOLERANCE = 8.0  # times as fast as its views had been changing, which a lost target may
 LEAST_TOLERANCE = 0.1  # of similarity, for a target that has not changed at all
+PAIRS = 16  # compared at once, since each takes a copy of its track's sets
 
 _RING = 0.75 * np.array([(x, y, 0, 0) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 """The poses round a target."""
@@ -72,16 +73,23 @@ class Gallery(Table):
         self._learned_at, self._changed = -math.inf, False
         self._teachers = self._newcomers = 0
 
-    def start(self, ids: Array, views: Views, stamp: float, covered: Array) -> None:
-        """From detected views. Any sets that these tracks had are replaced."""
-        self.drop(ids.tolist())
-        slots = self.add(ids)
-        self["started_at"][slots] = self["joined_at"][slots] = stamp
-        self["provisional"][slots] = covered
-        self._newcomers += len(ids)
-        self.add_views(slots, views, stamp, detected=True)
+    def add_views(self, ids: Array, views: Views, stamp: float, covered: Array, *, detected: bool) -> None:
+        """A `covered` view stands for a target only until there is a clear one."""
+        new = ~self.has(ids)
+        self["provisional"][self.add(ids[new])] = True
+        self._newcomers += int(new.sum())
+        slots = self.slots(ids)
+        if (fresh := self["provisional"][slots]).any():
+            again = slots[fresh]
+            self["kinds"][again] = self["joined"][again] = self["met"][again] = self["detected_view"][
+                again
+            ] = 0
+            self["started_at"][again] = self["joined_at"][again] = stamp
+            self["provisional"][again] = covered[fresh]
+        if (wanted := fresh | ~covered).any():
+            self._join(slots[wanted], views if wanted.all() else views[wanted], stamp, detected=detected)
 
-    def add_views(self, slots: Array, views: Views, stamp: float, *, detected: bool) -> None:
+    def _join(self, slots: Array, views: Views, stamp: float, *, detected: bool) -> None:
         members = described(views, np.arange(len(slots)), _POSES)
         points = self.metric.embed(members)
         # One view of a neighbour or a cover would make the set recognise that from then on.
@@ -134,7 +142,10 @@ class Gallery(Table):
 
     def similarities(self, slots: Array, points: Array) -> Similarities:
         """`points` is pairs × copies × embedded description, and the nearest copy counts."""
-        cosines = (points @ self["points"][slots].swapaxes(1, 2)).max(1, keepdims=True)
+        cosines = np.empty((len(slots), 1, FALSE_PEAKS.stop), np.float32)
+        for first in range(0, len(slots), PAIRS):
+            pairs = slice(first, first + PAIRS)
+            cosines[pairs, 0] = (points[pairs] @ self["points"][slots[pairs]].swapaxes(1, 2)).max(1)
         nearest = np.where(self["kinds"][slots, None] == _GROUPS, cosines, -1).max(2)
         return Similarities(*self._scaled(nearest.astype(float)).T)
 

@@ -29,6 +29,7 @@ FIELDS: Fields = [
     # Stamps.
     ("learned_at", float),
     ("adapted_at", float),
+    ("tried_at", float),  # its last turn to adapt
     # The wide search's.
     ("doubted", bool),
     ("doubted_at", float),
@@ -60,7 +61,7 @@ class Models(Table):
         """They must then learn a detected view."""
         for key, slot in zip(ids.tolist(), self.add(ids).tolist(), strict=True):
             self["rng"][slot], self["views"][slot] = np.random.default_rng([seed, key]), []
-            self["surveyed_at"][slot] = -math.inf
+            self["surveyed_at"][slot] = self["tried_at"][slot] = -math.inf
 
     def learn_detected(self, slots: Array, views: Views, keep_views: Array) -> None:
         """All but the box models."""

@@ -14,7 +14,7 @@ RANK = 16  # of a covariance beside its ridge, which at most twenty directions c
 
 
 def cluster(samples: Array, count: int, rng: np.random.Generator) -> list[Array]:
-    """Eq. 3, by matrix products. OpenCV's K-means has none, and takes five times as long."""
+    """Eq. 3, by matrix products, which OpenCV's K-means does not use."""
     members = rng.choice(len(samples), count, replace=False)
     means, sets = samples[members], np.arange(count)
     for _ in range(ROUNDS):

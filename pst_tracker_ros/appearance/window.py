@@ -42,9 +42,6 @@ class Windows:
     """The cells that each box covers, across and down."""
     cells: int = CELLS
 
-    def __getitem__(self, rows: Rows) -> "Windows":
-        return Windows(self.boxes[rows], self.spans[rows], self.cells)
-
     def cut(self, picture: Picture) -> Array:
         steps = self.boxes[:, 2:] / (self.spans * STRIDE)
         return picture.windows(centre(self.boxes), steps, window_side(self.cells))

@@ -11,7 +11,7 @@ from ..geometry.picture import Picture, mosaic
 from ..threads import ALONE, Workers
 from .fit import FEWEST_POINTS, fit_motion
 
-SIDE = 80  # of the two windows that are compared
+SIDE = 88  # of the two windows that are compared
 TARGET = 54  # the target's size in them
 SQUARING = 0.6  # how far the windows distort a long target towards a square
 GRID = 6
@@ -85,6 +85,7 @@ def follow_boxes(
     ends, good, mismatch, contrast = _follow_in_mosaics(first, second, starts, workers)
     landed = later_middle[..., None] + ends * later_step[..., None]
     good &= ((landed > 0) & (landed < size[:, None]) & (high - low >= LEAST_SIDE)[..., None]).all(1)
+    good &= (np.maximum(np.abs(starts), np.abs(ends)) < (SIDE - 1) / 2).all(1)  # not in a neighbour's window
     # A patch that differs by more than a shift of one pixel would explain is not the same patch.
     good &= mismatch[:, 0] < contrast[:, 0] + contrast[:, 1] + SENSOR_NOISE**2
     if covering.any():

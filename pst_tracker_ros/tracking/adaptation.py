@@ -19,7 +19,7 @@ JOIN = 1.2
 
 CLEAR = 0.25  # share of a box that another may cover
 ADAPT_EVERY = 0.12  # seconds, and twice that while the target is unchanged
-LEAST_ADAPTED, TURNS = 4, 8  # a frame has room for so many targets, or one in so many, the latest first
+LEAST_ADAPTED, TURNS = 4, 8  # a frame has room for so many targets, or one in so many
 UNCHANGED = 0.9  # strength
 JOIN_EVERY = 0.15  # seconds
 SURVEY_EVERY = 2.0
@@ -31,12 +31,13 @@ def turns(models: Models, tracks: Array, eligible: Array, now: float) -> Array:
     slots = models.slots(tracks["id"][rows])
     every = ADAPT_EVERY * (1 + (models["strength"][slots] > UNCHANGED))
     # A new filter has seen one view, so it learns from more of the first frames.
-    lateness = now - models["adapted_at"][slots] - np.minimum(every, (now - tracks["born_at"][rows]) / 3)
-    due = lateness >= 0
+    due = now - models["adapted_at"][slots] >= np.minimum(every, (now - tracks["born_at"][rows]) / 3)
     if len(tracks) > 1 and due.any():
         due &= hidden_share(boxes_of(tracks)[rows], occluders(tracks)) <= CLEAR
-    room = max(LEAST_ADAPTED, len(rows) // TURNS)
-    chosen[rows[due][(-lateness[due]).argsort(kind="stable")[:room]]] = True
+    # A turn counts even if its match is too weak to learn from, or weak targets would take every turn.
+    rows, slots = rows[due], slots[due]
+    first = models["tried_at"][slots].argsort(kind="stable")[: max(LEAST_ADAPTED, len(due) // TURNS)]
+    chosen[rows[first]], models["tried_at"][slots[first]] = True, now
     return chosen
 
 
@@ -71,7 +72,9 @@ class Adapter:
         if len(tracks) > 1:
             joining &= crowded_share(tracks)[tracks["id"].searchsorted(ids)] < CLEAR
         if joining.any():
-            gallery.add_views(slots[joining], matches.views[rows[joining]], now, detected=False)
+            gallery.add_views(
+                ids[joining], matches.views[rows[joining]], now, np.zeros(joining.sum(), bool), detected=False
+            )
 
     def _survey(self, identity: int, patch: Array, tracks: Array, frame: Frame) -> None:
         """Meets a target's look-alikes while it is plain which one it is, for the time when it is not."""

@@ -37,6 +37,8 @@ class Executor:
     def run(self, ids: Array, rows: Array, work: Callable[[Array], Result]) -> list[Result]:
         """Gives `work` these rows in batches. If one fails, each of its tracks is tried alone."""
         results = []
+        if self.failed:
+            rows = rows[~np.isin(ids[rows], list(self.failed))]
         # They do not depend on the threads, since a result may depend on its batch in the last digit.
         for batch in (rows[first : first + BATCH] for first in range(0, len(rows), BATCH)):
             try:
@@ -44,8 +46,8 @@ class Executor:
             except Exception as error:
                 if len(batch) > 1:
                     results += [result for row in batch[:, None] for result in self.run(ids, row, work)]
-                elif (identity := int(ids[batch[0]])) not in self.failed:
-                    self.failed.add(identity)
+                else:
+                    self.failed.add(identity := int(ids[batch[0]]))
                     self._report("track_failure", f"track {identity} failed and is dropped: {error!r}")
         return results
 

@@ -23,6 +23,7 @@ PER_OFFSET = 2.0  # and loses for each size that it lies from the prediction
 TIGHT = 0.0  # from which a target that flow has followed needs no room round it in its window
 FLOW_PRESENCE = 4.0  # stands for that of a track which flow alone holds
 
+FEWEST_TIGHT = 4  # windows, which save more than a batch of their own costs
 LEAST_CUE = 0.1  # under which a match's noise grows no further
 
 
@@ -52,7 +53,8 @@ class Matcher:
         by_flow, near, lessons = due & measured["flowed"], np.zeros(len(ids), bool), []
         needed = np.where(cut & last["seen"], HOLD_CUT, HOLD)
         learning = turns(self._models, moved, watched & last["seen"] & widely, frame.stamp)
-        cells = np.where(by_flow & (last["presence"] > TIGHT) & ~learning, recipe.tight_cells, recipe.cells)
+        plain = watched & by_flow & (last["presence"] > TIGHT) & ~learning
+        cells = np.where(plain & (np.count_nonzero(plain) >= FEWEST_TIGHT), recipe.tight_cells, recipe.cells)
         for matches in self._search(
             ids[watched], places[watched], cells[watched], frame, reported, by_flow[watched]
         ):
@@ -79,7 +81,7 @@ class Matcher:
                 usable &= ~np.isin(earlier.ids, matches.ids[found])
             _note(measured, rows, matches, found, found, found)
             near[rows[found]] = by_flow[rows[found]] = False
-            lessons.append((matches, found & learning[rows]))
+            lessons.append((matches, found & (learning | ~last["seen"])[rows]))
 
         measured["seen"][by_flow], measured["presence"][by_flow] = True, FLOW_PRESENCE
         measured["flowed"] &= ~due | by_flow | near

@@ -12,7 +12,7 @@ from .frame import Frame
 from .search import Matches, Reported, Searcher
 from .tracks import boxes_of, is_reported, patches_of
 
-SEARCH_EVERY, CHECK_EVERY = 0.02, 0.15  # seconds, for a target that is missing and for one that is held
+SEARCH_EVERY = 0.02  # seconds
 BACKING_OFF = 0.02  # more seconds between searches, for each second of doubt
 ROAMING, FURTHEST = 2.0, 4.0  # sizes a second by which the windows spread out, and sizes at most
 TAKEN_OVERLAP = 0.4
@@ -67,8 +67,7 @@ class WideSearch:
         models["doubted"][slots] = True
         models["doubted_at"][new], models["searched_at"][new], models["searches"][new] = now, -np.inf, 0
         searched_at = models["searched_at"][slots]
-        every = np.where(held[rows], CHECK_EVERY, SEARCH_EVERY)
-        due = now - searched_at >= every + BACKING_OFF * (now - models["doubted_at"][slots])
+        due = now - searched_at >= SEARCH_EVERY + BACKING_OFF * (now - models["doubted_at"][slots])
         order = np.lexsort((searched_at, held[rows], ~is_reported(tracks)[rows]))
         return rows[order[due[order]][: self._per_frame]]
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..appearance.gallery import Gallery
 from ..appearance.models import Models
 from ..appearance.recipe import Recipe
-from ..appearance.window import Views, Windows, target_cells
+from ..appearance.window import Windows, target_cells
 from ..config import Config
 from ..geometry.boxes import Array, overlap, visible_share
 from .adaptation import CLEAR
@@ -95,18 +95,8 @@ class UpdateScheduler:
         # After a large correction, the older views hold the wrong box.
         agrees = overlap(boxes, patches_of(tracks)[rows]) > SAME_BOX_OVERLAP
         models.learn_detected(models.slots(ids), views, agrees)
-        self._add_to_sets(ids, views, crowded_share(tracks)[rows] > CLEAR, frame.stamp)
+        self._gallery.add_views(ids, views, frame.stamp, crowded_share(tracks)[rows] > CLEAR, detected=True)
         return rows
-
-    def _add_to_sets(self, ids: Array, views: Views, covered: Array, stamp: float) -> None:
-        """A covered view stands for a target only until there is a clear one."""
-        gallery = self._gallery
-        settled = gallery.has(ids)
-        settled[settled] = ~gallery["provisional"][gallery.slots(ids[settled])]
-        if (joining := settled & ~covered).any():
-            gallery.add_views(gallery.slots(ids[joining]), views[joining], stamp, detected=True)
-        if not settled.all():
-            gallery.start(ids[~settled], views[~settled], stamp, covered[~settled])
 
     def _learn_box_models(self, rows: Array, tracks: Array, stamp: float) -> None:
         models, ids = self._models, tracks["id"]

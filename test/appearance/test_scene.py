@@ -92,11 +92,8 @@ class Known:
     def slot(self, key):
         return self.gallery.slots(np.array([key]))
 
-    def add_view(self, key, view, stamp, *, detected):
-        if key in self.gallery:
-            self.gallery.add_views(self.slot(key), view, stamp, detected=detected)
-        else:
-            self.gallery.start(np.array([key]), view, stamp, np.array([False]))
+    def add_view(self, key, view, stamp, *, detected, covered=False):
+        self.gallery.add_views(np.array([key]), view, stamp, np.array([covered]), detected=detected)
 
     def add_false_peaks(self, key, descriptions):
         self.gallery.add_false_peaks(
@@ -176,3 +173,14 @@ def test_a_new_track_inherits_nothing_from_the_one_whose_place_it_takes(two_know
     two_known.add_view(3, view_of(frames[4], 2), 4, detected=True)
     assert two_known.slot(3) == slot
     assert [two_known.count(3, group) for group in (sets.VIEWS, sets.FALSE_PEAKS)] == [1, 0]
+
+
+@pytest.mark.parametrize("detected", [True, False], ids=["detected", "tracked"])
+def test_a_covered_first_view_goes_when_a_clear_one_comes(frames, view_of, detected):
+    known, cover, target = Known(), view_of(frames[0], 0), view_of(frames[0], 1)
+    known.add_view(1, cover, 0, detected=True, covered=True)
+    known.add_view(1, target, 1, detected=detected)
+    known.add_view(1, cover, 2, detected=True, covered=True)
+    known.gallery.learn(2)
+    assert known.count(1, sets.VIEWS) == 1
+    assert (known.similarities(1, descriptions([cover, target])).views > 1).tolist() == [False, True]

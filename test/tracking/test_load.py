@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from pst_tracker_ros import Detection
 from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS
 from pst_tracker_ros.limits import MAX_DETECTIONS, MAX_TRACKS
+from pst_tracker_ros.tracking.adaptation import turns
 from pst_tracker_ros.tracking.executor import Executor
 
 SIZE = (480, 300)
@@ -135,11 +137,17 @@ def test_a_plain_crowd_is_searched_in_two_batches_and_its_targets_take_turns_to_
     assert models["adapted_at"][models.slots(models.ids)].min() > since
 
 
-def test_a_target_that_flow_has_lost_gets_the_whole_window(stage, looks):
-    stage.start({"a": (100, 100, 52, 40)}, 0.5)
+def test_a_target_that_flow_has_lost_gets_the_whole_window(new_stage, looks):
+    stage, scene = new_stage(SIZE, lessons_per_frame=30), crowd(30)
+    stage.start(scene, 0.2)
     looks.clear()
-    stage.show({})
-    assert looks[0] == (CELLS, 1)
+    stage.show(dict(list(scene.items())[:20]))
+    assert dict(looks[:2])[CELLS] >= 10
+
+
+def test_a_few_targets_all_get_the_whole_window(stage, looks):
+    stage.start(crowd(3), 0.5)
+    assert TIGHT_CELLS not in dict(looks)
 
 
 def test_a_crowd_gives_the_same_tracks_on_any_number_of_threads(new_stage):
@@ -164,3 +172,12 @@ def test_a_window_that_cannot_be_cut_costs_only_its_track(stage):
     models["span"][models.slots(models.ids[:1])] = math.nan
     assert len(stage.show(before.truth).tracks) == 1
     assert stage.kinds == ["track_failure"]
+
+
+def test_targets_that_never_learn_from_their_turn_leave_turns_for_the_others(new_stage):
+    stage = new_stage(SIZE, lessons_per_frame=10)
+    now = stage.start(crowd(10)).stamp
+    manager, served = stage.tracker._manager, np.zeros(10, bool)
+    for step in range(3):
+        served |= turns(manager._models, manager.present.tracks, np.ones(10, bool), now + 1 + step / 30)
+    assert served.all()
