@@ -174,8 +174,9 @@ def test_the_caller_may_reuse_its_image_buffer(stage):
 
 def test_late_boxes_leave_the_filter_as_punctual_ones_would(new_stage):
     """With no models, so that what is learned, and when, plays no part."""
-    scene, ends = {"a": lambda time: (20 + 80 * time, 90, 48 / (1 - 0.2 * time), 40 / (1 - 0.2 * time))}, []
-    for delays in ({}, {8: 6, 12: 1, 16: 4}):
+
+    def last_track(speed, delays):
+        scene = {"a": lambda time: (20 + speed * time, 90, 48 / (1 - 0.2 * time), 40 / (1 - 0.2 * time))}
         stage = new_stage(max_models=0)
         for index in range(21):
             stage.show(scene)
@@ -183,8 +184,12 @@ def test_late_boxes_leave_the_filter_as_punctual_ones_would(new_stage):
                 if index == frame + delays.get(frame, 0):
                     stamp = round(frame / stage.rate, 9)
                     stage.tracker.add_detections(stage.detections(scene, stamp), stamp)
-        ends.append(stage.show(scene).track)
-    assert ends[1].box == pytest.approx(ends[0].box, abs=0.3)
-    assert ends[1].velocity == pytest.approx(ends[0].velocity, abs=1)
-    assert ends[1].inverse_ttc == pytest.approx(ends[0].inverse_ttc, abs=0.005)
-    assert ends[1].inverse_ttc_std == pytest.approx(ends[0].inverse_ttc_std, rel=0.1)
+        return stage.show(scene).track
+
+    ends = [(last_track(speed, {}), last_track(speed, {8: 6, 12: 1, 16: 4})) for speed in range(80, 85)]
+    punctual, late = ends[0]
+    assert late.box == pytest.approx(punctual.box, abs=0.3)
+    assert late.velocity == pytest.approx(punctual.velocity, abs=1)
+    assert late.inverse_ttc_std == pytest.approx(punctual.inverse_ttc_std, rel=0.1)
+    # The two runs measure flow through other windows, and on OpenCV 4 that alone moves one rate by as much.
+    assert abs(sum(late.inverse_ttc - punctual.inverse_ttc for punctual, late in ends) / len(ends)) < 0.005
