@@ -62,7 +62,9 @@ class Matcher:
             presence = matches.presence + FLOWED * by_flow[rows] - PER_OFFSET * np.hypot(across, down)
             near[rows] = held = presence > needed[rows]
             whole = ~cut[rows]
-            _note(measured, rows, matches, held, held | (presence > recipe.steering_presence) & whole, whole)
+            placed = held | (presence > recipe.steering_presence) & whole
+            # A tight window's border distorts the features round the box, and a wrong size is wrong looming.
+            _note(measured, rows, matches, held, placed, whole & (matches.views.cells == recipe.cells))
             # A model cannot know a target by a part of it, but flow can still follow that part.
             by_flow[rows] &= ~(whole | held)
             self._models["strength"][self._models.slots(matches.ids)] = Cues(*matches.cues.T).strength
