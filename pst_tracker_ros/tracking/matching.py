@@ -7,7 +7,7 @@ from ..appearance.models import Models
 from ..appearance.presence import Cues
 from ..appearance.recipe import Recipe
 from ..estimation import existence
-from ..estimation.state import as_part
+from ..estimation.state import INVERSE_TTC, as_part
 from ..geometry.boxes import Array, visible_share
 from .adaptation import turns
 from .frame import Frame
@@ -23,6 +23,7 @@ PER_OFFSET = 2.0  # and loses for each size that it lies from the prediction
 TIGHT = 0.0  # from which a target that flow has followed needs no room round it in its window
 FLOW_PRESENCE = 4.0  # stands for that of a track which flow alone holds
 
+CLOSING = 0.2  # 1/s, from which a target needs the whole window: a tight one sizes it less exactly
 FEWEST_TIGHT = 4  # windows, which save more than a batch of their own costs
 LEAST_CUE = 0.1  # under which a match's noise grows no further
 
@@ -54,6 +55,7 @@ class Matcher:
         needed = np.where(cut & last["seen"], HOLD_CUT, HOLD)
         learning = turns(self._models, moved, watched & last["seen"] & widely, frame.stamp)
         plain = watched & by_flow & (last["presence"] > TIGHT) & ~learning
+        plain &= last["mean"][:, INVERSE_TTC] < CLOSING
         cells = np.where(plain & (np.count_nonzero(plain) >= FEWEST_TIGHT), recipe.tight_cells, recipe.cells)
         for matches in self._search(
             ids[watched], places[watched], cells[watched], frame, reported, by_flow[watched]
@@ -62,9 +64,7 @@ class Matcher:
             presence = matches.presence + FLOWED * by_flow[rows] - PER_OFFSET * np.hypot(across, down)
             near[rows] = held = presence > needed[rows]
             whole = ~cut[rows]
-            placed = held | (presence > recipe.steering_presence) & whole
-            # A tight window's border distorts the features round the box, and a wrong size is wrong looming.
-            _note(measured, rows, matches, held, placed, whole & (matches.views.cells == recipe.cells))
+            _note(measured, rows, matches, held, held | (presence > recipe.steering_presence) & whole, whole)
             # A model cannot know a target by a part of it, but flow can still follow that part.
             by_flow[rows] &= ~(whole | held)
             self._models["strength"][self._models.slots(matches.ids)] = Cues(*matches.cues.T).strength
