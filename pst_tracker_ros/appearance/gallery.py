@@ -75,9 +75,9 @@ class Gallery(Table):
 
     def add_views(self, ids: Array, views: Views, stamp: float, covered: Array, *, detected: bool) -> None:
         """A `covered` view stands for a target only until there is a clear one."""
-        new = ~self.has(ids)
-        self["provisional"][self.add(ids[new])] = True
-        self._newcomers += int(new.sum())
+        new = self.add(ids[~self.has(ids)])  # first, since it may replace the columns
+        self["provisional"][new] = True
+        self._newcomers += len(new)
         slots = self.slots(ids)
         if (fresh := self["provisional"][slots]).any():
             again = slots[fresh]

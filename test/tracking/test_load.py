@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from pst_tracker_ros import Detection
+from pst_tracker_ros.appearance.table import ROOM
 from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS
 from pst_tracker_ros.limits import MAX_DETECTIONS, MAX_TRACKS
 from pst_tracker_ros.tracking.adaptation import turns
@@ -181,3 +182,12 @@ def test_targets_that_never_learn_from_their_turn_leave_turns_for_the_others(new
     for step in range(3):
         served |= turns(manager._models, manager.present.tracks, np.ones(10, bool), now + 1 + step / 30)
     assert served.all()
+
+
+def test_the_target_that_makes_the_tables_grow_keeps_its_track(new_stage):
+    stage = new_stage(SIZE, lessons_per_frame=ROOM, max_models=ROOM + 1)
+    boxes = [(10 + 45 * (index % 10), 10 + 40 * (index // 10), 24, 20) for index in range(ROOM + 1)]
+    stage.show({}, [Detection(box) for box in boxes])
+    assert len(stage.show({}).tracks) == len(boxes)
+    assert not stage.problems
+    assert len(stage.model_updates) == len(boxes)
