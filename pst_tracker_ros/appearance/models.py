@@ -88,10 +88,7 @@ class Models(Table):
         )
         targets, background = np.split(unit_rows(samples[:, 0]), [recipe.target_samples])
         self["box_model"][slot] = model = recipe.learner(targets, background, rng)
-        tried = (np.sort(model.distances(samples[::5])) for samples in (targets, background))
-        self["distances"][slot] = [
-            (found[len(found) // 2] + found[~(len(found) // 2)]) / 2 for found in tried
-        ]
+        self["distances"][slot] = [np.median(model.distances(rows[::5])) for rows in (targets, background)]
 
     def fall_back(self, slot: int) -> None:
         """The proposer has strayed, so most of what it learned from tracked views goes."""

@@ -14,7 +14,7 @@ from .kernels import unit_rows
 from .scatter import leading_components
 
 RIDGE = 1.0  # times the mean variance
-DIRECTIONS = 64  # that are whitened; in the others the sets vary by less than the ridge
+DIRECTIONS = 64  # that are whitened: those in which the sets vary most
 SURROUNDINGS_SPREAD = 0.3  # weight of how the surroundings vary, against how a target does
 SURROUNDINGS_SETS = 3.0  # that they count for in the centre, which one target alone would otherwise be
 

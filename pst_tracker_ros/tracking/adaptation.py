@@ -10,7 +10,7 @@ from .executor import Executor
 from .frame import Frame
 from .occlusion import crowded_share, hidden_share, occluders
 from .search import NEIGHBOUR_OVERLAP, Lessons, Matches, Reported, Searcher
-from .tracks import boxes_of, is_reported
+from .tracks import boxes_of
 
 # The presence, in log-odds, of a match that is learned from. The sets ask for more, since they have to
 # notice when the correlation filter has learned the wrong thing.
@@ -48,21 +48,21 @@ class Adapter:
     def __call__(self, tracks: Array, lessons: Lessons, frame: Frame, *, surveying: bool) -> None:
         for matches, usable in lessons:
             if len(rows := (usable & (matches.presence >= ADAPT)).nonzero()[0]):
-                self._learn(matches, rows, tracks, frame.stamp)
                 sure = rows[matches.presence[rows] > JOIN]
+                self._adapt_models(matches, rows, frame.stamp)
+                self._add_to_sets(matches, sure, tracks, frame.stamp)
                 waited = frame.stamp - self._models["surveyed_at"][self._models.slots(matches.ids[sure])]
                 if surveying and waited.max(initial=0) > SURVEY_EVERY:
                     row, surveying = sure[waited.argmax()], False
                     self._survey(matches.ids[row], matches.patches[row], tracks, frame)
 
-    def _learn(self, matches: Matches, rows: Array, tracks: Array, now: float) -> None:
+    def _adapt_models(self, matches: Matches, rows: Array, now: float) -> None:
         models, ids, views = self._models, matches.ids[rows], matches.views
         slots = models.slots(ids)
         models["adapted_at"][slots] = now
         self._executor.run(
             ids, np.arange(len(ids)), lambda part: models.adapt(slots[part], views[rows[part]])
         )
-        self._add_to_sets(matches, rows[matches.presence[rows] > JOIN], tracks, now)
 
     def _add_to_sets(self, matches: Matches, rows: Array, tracks: Array, now: float) -> None:
         gallery, ids = self._gallery, matches.ids[rows]
@@ -78,9 +78,8 @@ class Adapter:
 
     def _survey(self, identity: int, patch: Array, tracks: Array, frame: Frame) -> None:
         """Meets a target's look-alikes while it is plain which one it is, for the time when it is not."""
-        ids, shown = np.array([identity]), is_reported(tracks)
+        ids, reported = np.array([identity]), Reported.of(tracks)
         self._models["surveyed_at"][self._models.slots(ids)] = frame.stamp
-        reported = Reported(tracks["id"][shown], boxes_of(tracks)[shown])
         for wide in self._search(ids, patch[None], WIDE_CELLS, frame, reported):
             if overlap(wide.patches[0], patch) > NEIGHBOUR_OVERLAP:
                 self._gallery.add_false_peaks(self._gallery.slots(ids), wide.places, wide.apart)

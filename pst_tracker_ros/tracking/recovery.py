@@ -44,9 +44,9 @@ class WideSearch:
         rows = self._due(tracks, sought & (held_with < SURE), held_with > -np.inf, frame.stamp)
         if not len(rows):
             return []
-        ids, boxes, shown, self.searched_at = tracks["id"], boxes_of(tracks), is_reported(tracks), frame.stamp
+        ids, boxes, self.searched_at = tracks["id"], boxes_of(tracks), frame.stamp
         windows = self._windows(tracks[rows], held_with[rows] > -np.inf, frame)
-        reported, needed, finds = Reported(ids[shown], boxes[shown]), np.zeros(len(ids)), []
+        reported, needed, finds = Reported.of(tracks), np.zeros(len(ids)), []
         for wide in self._search(ids[rows], windows, WIDE_CELLS, frame, reported):
             rows = ids.searchsorted(wide.ids)
             needed[rows] = _needed(tracks[rows], wide, held_with[rows], frame.stamp)

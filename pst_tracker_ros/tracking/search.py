@@ -14,6 +14,7 @@ from ..appearance.window import CELLS, Views, Windows, boxes_at
 from ..geometry.boxes import Array, overlap
 from .executor import Executor
 from .frame import Frame
+from .tracks import boxes_of, is_reported
 
 MERIT = 3.0  # log-odds for each unit of a proposer's merit
 NEIGHBOUR_OVERLAP = 0.1  # under which two boxes are on different things
@@ -25,6 +26,11 @@ class Reported(NamedTuple):
 
     ids: Array
     boxes: Array
+
+    @classmethod
+    def of(cls, tracks: Array) -> "Reported":
+        shown = is_reported(tracks)
+        return cls(tracks["id"][shown], boxes_of(tracks)[shown])
 
 
 @dataclass(frozen=True)
