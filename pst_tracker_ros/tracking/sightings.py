@@ -44,7 +44,8 @@ def sightings(tracks: Array, usual: Array, camera: Camera, interval: Interval, e
         measured=np.column_stack([edges, looming, rate]),
         variance=np.column_stack([noise.EDGE_PIXELS + shares * sides, noise.LOOMING * looming_std, rate_std])
         ** 2,
-        cut=np.concatenate([outwards, np.zeros((len(tracks), 2))], 1),
+        # A box that goes out by one side shrinks, so its target looms at least as fast as it seems to.
+        cut=np.column_stack([outwards, cut[:, 0] != cut[:, 2], np.zeros(len(tracks))]),
         bias=np.hypot(bias, noise.PARTIAL_LOOMING * np.maximum(at_side, hidden.max(1))),
         shares=np.minimum(elapsed / lasting, 1) * tracks["seen"][:, None],
     )

@@ -74,7 +74,8 @@ def predicted(
     own[..., TILT] = np.hypot(tilt_std(mean), pitch_std) * np.sqrt(1 - settling**2)
     own[..., LOOMING_BIAS] = np.sqrt(1 - erring**2)
     swerving = noise.SWERVING + vehicle * (noise.CRUISING - noise.SWERVING, 0)
-    own[:, MOVING, VELOCITY] = np.hypot(swerving, noise.OUR_SWERVING * (speed is None))[..., None] * root
+    ours = (noise.OUR_BRAKING, noise.OUR_SWERVING) if speed is None else (0, 0)
+    own[:, MOVING, VELOCITY] = np.hypot(swerving[..., None], ours) * root
     jerk = vehicle * np.array([noise.JERK, noise.BRAKING_JERK]) * root
     own[:, MOVING, ACCELERATION] = noise.JERK * root
     factors[:, MOVING, ACCELERATION, LIFT] = jerk[..., None] * rotations(mean[:, MOVING, HEADING])[..., 0]

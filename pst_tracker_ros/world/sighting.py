@@ -19,7 +19,7 @@ class Sightings(NamedTuple):
     variance: Array
     """Infinite for what was not measured."""
     cut: Array
-    """Where an edge is the image's own, and says only that the target reaches it: −1 or 1, outwards."""
+    """1 where the image's edge makes a value only a lower bound, and −1 where an upper one."""
     bias: Array
     """The standard deviation of the looming's lasting error."""
     shares: Array

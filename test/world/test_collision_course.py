@@ -66,3 +66,16 @@ def test_a_car_at_our_own_speed_never_warns_even_on_its_first_frame(drive):
 def test_it_still_tells_a_hit_from_a_miss_with_less(drive, case, without):
     warns_in_time(drive(case, **{without: False}), SCENES[case])
     never_warns(drive(f"{case}-miss", duration=3.8, **{without: False}))
+
+
+def test_a_car_that_leaves_by_the_side_of_the_image_keeps_its_course(drive):
+    """Its box shrinks as it goes, which must not be taken for the car driving off ahead of us."""
+    leaving = [
+        track
+        for frame, tracks in drive("junction-miss", **ROADS["bend"])
+        for track in tracks
+        if frame.stamp > 3.5
+    ]
+    assert len(leaving) > 5
+    assert max(track.body.velocity[0] for track in leaving) < 2
+    assert max(track.impact_probability for track in leaving) < 0.15
