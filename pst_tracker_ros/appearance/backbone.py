@@ -1,6 +1,7 @@
 """Runs the trunk on square windows: through ONNX Runtime on a CPU, and through PyTorch on CUDA."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import cache
 
@@ -10,12 +11,12 @@ from ..config import Config
 from ..errors import ConfigError, WeightsError, needing
 from ..geometry.boxes import Array
 from ..threads import ALONE, Workers
-from .weights import exported_trunk, stored_weights
+from .weights import PUBLISHED, exported_trunk, stored_weights
 
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
-CUDA_BATCH = 64  # windows at most; on a CPU the network is no quicker on many than on one
+CPU_BATCH = 3  # windows: enough to spread the cost of a call, and few enough for threads to share a crowd
 LARGEST_FEATURE = 1e15  # whose square, summed over a window, a float32 still holds
 
 Network = Callable[[Array], Array]
@@ -32,7 +33,7 @@ def window_side(cells: int) -> int:
 
 
 class Backbone:
-    def __init__(self, network: Network, batch: int = 1) -> None:
+    def __init__(self, network: Network, batch: int = sys.maxsize) -> None:
         """`batch` is the most windows that the network takes at once."""
         self._network, self._batch, side = network, batch, PROBED_SIDES[0]
         self.channels = min(network(np.zeros((1, 3, side, side), np.float32)).shape[1], MOST_CHANNELS)
@@ -69,8 +70,9 @@ def narrowed(features: Array, most: int) -> Array:
 
 def load_backbone(config: Config) -> Backbone:
     if config.device == "cuda":
-        return Backbone(torch_network(config, "cuda"), CUDA_BATCH)
-    return Backbone(_onnx_network(config))
+        return Backbone(torch_network(config, "cuda"))
+    # A user's own trunk need take only one picture.
+    return Backbone(_onnx_network(config), CPU_BATCH if config.backbone in PUBLISHED else 1)
 
 
 def torch_network(config: Config, device: str) -> Network:
