@@ -19,13 +19,13 @@ from visualization_msgs.msg import MarkerArray
 
 from pst_tracker_ros import Camera, Detection, TrackerError
 from pst_tracker_ros.geometry.boxes import Array
+from pst_tracker_ros.memory import reuse_large_allocations
 from pst_tracker_ros.messages.detections import detections_message
 from pst_tracker_ros.recordings.events import Frame
 from pst_tracker_ros.ros.environment import keep_private, large_image_environment
 from pst_tracker_ros.ros.listener import node_process
 from pst_tracker_ros.ros.messages import header_message, make
 from pst_tracker_ros.ros.player import Player, player_node
-from pst_tracker_ros.ros.process import reuse_large_allocations
 from pst_tracker_ros.ros.session import ros_session
 
 DETECT_EVERY = 10  # frames

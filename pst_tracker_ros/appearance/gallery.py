@@ -81,9 +81,8 @@ class Gallery(Table):
         slots = self.slots(ids)
         if (fresh := self["provisional"][slots]).any():
             again = slots[fresh]
-            self["kinds"][again] = self["joined"][again] = self["met"][again] = self["detected_view"][
-                again
-            ] = 0
+            for field in ("kinds", "joined", "met", "detected_view"):
+                self[field][again] = 0
             self["started_at"][again] = self["joined_at"][again] = stamp
             self["provisional"][again] = covered[fresh]
         if (wanted := fresh | ~covered).any():
@@ -125,9 +124,8 @@ class Gallery(Table):
     def learn(self, stamp: float) -> None:
         """At once if the targets are half as many again, and now and then for new views."""
         due = not 0 <= stamp - self._learned_at < RELEARN_EVERY * math.sqrt(self._teachers)
-        if not (
-            self._changed and len(self) and (due or 2 * self._newcomers >= min(self._teachers, len(self)))
-        ):
+        grown = 2 * self._newcomers >= min(self._teachers, len(self))
+        if not (self._changed and len(self) and (due or grown)):
             return
         slots = self.slots(self.ids)
         teachers = slots[(-self["joined_at"][slots]).argsort(kind="stable")[:MOST_TEACHERS]].tolist()
@@ -172,9 +170,8 @@ class Gallery(Table):
         kinds = self["kinds"][slots]
         held, peaks = kinds[:, VIEWS] != FREE, kinds[:, FALSE_PEAKS]
         views, count = self["points"][slots, VIEWS] * held[..., None], held.sum(1)
-        self["spread"][slots] = (count**2 - squared_lengths(views.sum(1))) / np.maximum(
-            count * (count - 1), 1
-        )
+        pairs = np.maximum(count * (count - 1), 1)
+        self["spread"][slots] = (count**2 - squared_lengths(views.sum(1))) / pairs
         alike = (self["points"][slots, FALSE_PEAKS] @ views.swapaxes(1, 2)).max(2) > self._recipe.neutral
         self["kinds"][slots, FALSE_PEAKS] = np.where(alike, LOOK_ALIKE, RIVAL) * (peaks != FREE)
 

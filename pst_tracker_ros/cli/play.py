@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..memory import reuse_large_allocations
 from . import options
 from .groups import with_groups
 
@@ -45,7 +46,6 @@ def play(
     from ..recordings.replay import schedule
     from ..ros.environment import large_image_environment
     from ..ros.player import Player, player_node
-    from ..ros.process import reuse_large_allocations
 
     settings = shared.settings().updated({"transport": transport} if transport else {})
     recording = open_recording(source, **shared.source(), config=settings)

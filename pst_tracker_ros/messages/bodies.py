@@ -10,6 +10,9 @@ from ..objects import Body, Track
 from .common import Make, pose_message
 from .detections import result_message
 
+_TO_CENTRE = np.eye(3, 9) + np.outer([0, 0, 0.5], np.eye(9)[8])
+"""From a body's nine values to the middle of its solid, which is half its height above its footprint."""
+
 
 def objects_message(make: Make, header: Any, tracks: Sequence[Track]) -> Any:
     """The header's frame is the vehicle's. Every track must have a body."""
@@ -17,8 +20,8 @@ def objects_message(make: Make, header: Any, tracks: Sequence[Track]) -> Any:
     for track in tracks:
         assert track.body
         body, covariance = track.body, np.zeros((6, 6))
-        to_centre = np.eye(3, 9) + np.outer([0, 0, 0.5], np.eye(9)[8])
-        covariance[:3, :3], covariance[5, 5] = to_centre @ body.covariance @ to_centre.T, body.heading_std**2
+        covariance[:3, :3] = _TO_CENTRE @ body.covariance @ _TO_CENTRE.T
+        covariance[5, 5] = body.heading_std**2
         centre, (length, width, height) = centre_pose(make, body), body.size
         size = make("geometry_msgs/msg/Vector3", x=length, y=width, z=height)
         detections.append(

@@ -9,7 +9,7 @@ import numpy as np
 from ..geometry.boxes import Array, inside
 from ..geometry.picture import Picture, mosaic
 from ..threads import ALONE, Workers
-from .fit import FEWEST_POINTS, fit_motion
+from .fit import fit_motion
 
 SIDE = 88  # of the two windows that are compared
 TARGET = 54  # the target's size in them
@@ -93,7 +93,7 @@ def follow_boxes(
 
     fit = fit_motion(starts, ends, contrast / (mismatch + SENSOR_NOISE**2), good, _inner())
     stretch = np.log(np.maximum(fit.stretch, 1e-3))
-    found = fit.agreeing >= max(LEAST_SUPPORT * GRID**2, FEWEST_POINTS)
+    found = fit.agreeing >= LEAST_SUPPORT * GRID**2
     found &= (np.abs(stretch) < np.log(MOST_STRETCH)).all(1)
     travel = later_middle + fit.shift * later_step - middle
     return Flow(found, middle, travel, stretch + np.log(zoom), np.sqrt(fit.variance))

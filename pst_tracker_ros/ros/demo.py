@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..errors import TrackerError
 from ..geometry.boxes import overlap
+from ..memory import reuse_large_allocations
 from ..objects import Track
 from ..recordings.events import Boxes, Event, Frame, Motion
 from ..recordings.replay import schedule
@@ -16,7 +17,6 @@ from ..rendering import RenderedFrame
 from .environment import keep_private, large_image_environment
 from .listener import Listener, node_process
 from .player import Player, player_node, published_stamp
-from .process import reuse_large_allocations
 from .session import ros_session
 
 _START_TIMEOUT = 120.0

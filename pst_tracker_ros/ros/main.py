@@ -8,8 +8,9 @@ from importlib import import_module
 from types import FrameType
 
 from ..errors import TrackerError, needing
+from ..memory import reuse_large_allocations
 from .environment import large_image_environment
-from .process import exit_within, reuse_large_allocations
+from .process import exit_within
 from .session import ros_session
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

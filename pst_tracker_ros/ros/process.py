@@ -1,11 +1,10 @@
-"""What the executables ask of glibc. With another C library they do without."""
+"""A deadline for an executable's exit. With another C library than glibc it does without."""
 
 import ctypes
-import platform
 import time
 
-_IS_GLIBC = platform.libc_ver()[0] == "glibc"
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+from ..memory import IS_GLIBC
+
 _SIGEV_THREAD = 2
 
 
@@ -21,17 +20,9 @@ class _SignalEvent(ctypes.Structure):
     )
 
 
-def reuse_large_allocations() -> None:
-    """Otherwise glibc maps and unmaps every image, and the page faults cost more than tracking does."""
-    if _IS_GLIBC:
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
-
-
 def exit_within(seconds: int) -> None:
     """Ends the process with 0 by then. A timer in Python would wait for the GIL, which rclpy's calls hold."""
-    if _IS_GLIBC:
+    if IS_GLIBC:
         libc, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
         event = _SignalEvent(notify=_SIGEV_THREAD, function=ctypes.cast(libc._exit, ctypes.c_void_p))
         if not libc.timer_create(time.CLOCK_MONOTONIC, ctypes.byref(event), ctypes.byref(timer)):

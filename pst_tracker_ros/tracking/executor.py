@@ -45,7 +45,10 @@ class Executor:
                 results.append(work(batch))
             except Exception as error:
                 if len(batch) > 1:
-                    results += [result for row in batch[:, None] for result in self.run(ids, row, work)]
+                    alone = [result for row in batch[:, None] for result in self.run(ids, row, work)]
+                    results += alone
+                    if len(alone) == len(batch):
+                        self._report("internal_error", f"tracks failed together but not alone: {error!r}")
                 else:
                     self.failed.add(identity := int(ids[batch[0]]))
                     self._report("track_failure", f"track {identity} failed and is dropped: {error!r}")

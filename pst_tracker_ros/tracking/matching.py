@@ -20,7 +20,6 @@ HOLD = -1.2  # what a match needs to confirm a track
 HOLD_CUT = 0.5  # and one that the image's edge cuts, for which flow is the better witness
 FLOWED = 1.0  # what it gains if flow has followed the same pixels
 PER_OFFSET = 2.0  # and loses for each size that it lies from the prediction
-TIGHT = 0.0  # from which a target that flow has followed needs no room round it in its window
 FLOW_PRESENCE = 4.0  # stands for that of a track which flow alone holds
 
 CLOSING = 0.2  # 1/s, from which a target needs the whole window: a tight one sizes it less exactly
@@ -54,9 +53,7 @@ class Matcher:
         by_flow, near, lessons = due & measured["flowed"], np.zeros(len(ids), bool), []
         needed = np.where(cut & last["seen"], HOLD_CUT, HOLD)
         learning = turns(self._models, moved, watched & last["seen"] & widely, frame.stamp)
-        plain = watched & by_flow & (last["presence"] > TIGHT) & ~learning
-        plain &= last["mean"][:, INVERSE_TTC] < CLOSING
-        cells = np.where(plain & (np.count_nonzero(plain) >= FEWEST_TIGHT), recipe.tight_cells, recipe.cells)
+        cells = np.where(_tight(last, watched & by_flow & ~learning), recipe.tight_cells, recipe.cells)
         for matches in self._search(
             ids[watched], places[watched], cells[watched], frame, reported, by_flow[watched]
         ):
@@ -88,6 +85,12 @@ class Matcher:
         measured["seen"][by_flow], measured["presence"][by_flow] = True, FLOW_PRESENCE
         measured["flowed"] &= ~due | by_flow | near
         return lessons, near
+
+
+def _tight(tracks: Array, followed: Array) -> Array:
+    """Marks those of the tracks that flow has `followed` which need no room round them in their windows."""
+    plain = followed & (tracks["presence"] > 0) & (tracks["mean"][:, INVERSE_TTC] < CLOSING)
+    return plain & (np.count_nonzero(plain) >= FEWEST_TIGHT)
 
 
 def _note(measured: Array, rows: Array, matches: Matches, seen: Array, placed: Array, sized: Array) -> None:

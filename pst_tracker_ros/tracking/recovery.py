@@ -79,13 +79,9 @@ class WideSearch:
         models["searched_at"][slots], models["searches"][slots] = frame.stamp, turns + 1
         back = (turns % 2 == 1) | (visible_share(boxes, size) == 0)
         starts = np.where(back[:, None], placed(relative(patches, boxes), tracks["last_plain"]), patches)
-        reach = (
-            np.minimum(ROAMING * (frame.stamp - models["doubted_at"][slots]), FURTHEST) * (turns // 2 % 3) / 2
-        )
-        ways = reach * [
-            np.cos(GOLDEN_ANGLE * turns),
-            np.sin(GOLDEN_ANGLE * turns) / 2,
-        ]  # most motion is across
+        furthest = np.minimum(ROAMING * (frame.stamp - models["doubted_at"][slots]), FURTHEST)
+        reach, angles = furthest * (turns // 2 % 3) / 2, GOLDEN_ANGLE * turns
+        ways = reach * [np.cos(angles), np.sin(angles) / 2]  # most motion is across
         middles = (centre(starts) + ways.T * starts[:, 2:]).clip(0, size)
         return np.where(held[:, None], patches, around(middles, starts[:, 2:]))
 

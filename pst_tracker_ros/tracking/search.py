@@ -99,9 +99,8 @@ class Searcher:
     def _matches(
         self, ids: Array, boxes: Array, views: Views, reported: Reported, flowed: Array, stamp: float
     ) -> Matches:
-        owners, poses, strengths, fits, merits, descriptions = self._models.propose(
-            self._models.slots(ids), views
-        )
+        models = self._models
+        owners, poses, strengths, fits, merits, descriptions = models.propose(models.slots(ids), views)
         patches = boxes_at(poses, boxes[owners])
         identity = self._identity(ids[owners], descriptions, patches, reported, flowed[owners], stamp)
         cues = np.array([strengths, fits, *identity]).T

@@ -8,7 +8,7 @@ import pytest
 
 from pst_tracker_ros import Detection
 from pst_tracker_ros.appearance.table import ROOM
-from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS
+from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS, Windows
 from pst_tracker_ros.limits import MAX_DETECTIONS, MAX_TRACKS
 from pst_tracker_ros.tracking.adaptation import turns
 from pst_tracker_ros.tracking.executor import Executor
@@ -191,3 +191,16 @@ def test_the_target_that_makes_the_tables_grow_keeps_its_track(new_stage):
     assert len(stage.show({}).tracks) == len(boxes)
     assert not stage.problems
     assert len(stage.model_updates) == len(boxes)
+
+
+def test_a_fault_that_only_a_batch_shows_is_reported_and_costs_no_track(new_stage, monkeypatch):
+    stage = new_stage(SIZE, lessons_per_frame=3)
+    before, cut = stage.start(crowd(3)), Windows.cut
+
+    def one_at_most(windows, picture):
+        (_,) = windows.boxes
+        return cut(windows, picture)
+
+    monkeypatch.setattr(Windows, "cut", one_at_most)
+    assert [track.state for track in stage.show(before.truth).tracks] == ["tracking"] * 3
+    assert stage.kinds == ["internal_error"]

@@ -13,6 +13,7 @@ import pytest
 from pst_tracker_ros import Config, Detection, Tracker
 
 SIZES = [(200, 150), (161, 97), (40, 30), (300, 2), (2, 1)]
+FAULTS = "track_failure", "internal_error"
 SCENE = {
     "a": lambda time: (70 + 90 * math.sin(time), 30, 44, 36),
     "another": lambda time: (60, 50 + 30 * math.cos(2 * time), 44, 36),
@@ -120,7 +121,7 @@ def test_nothing_raises_outputs_are_finite_and_ids_are_unique(stage, method, see
                 assert 0 <= track.score <= 1
                 assert track.state in ("tracking", "coasting")
     assert seen
-    assert [problem.message for problem in problems if problem.kind == "track_failure"] == []
+    assert [problem.message for problem in problems if problem.kind in FAULTS] == []
 
 
 @pytest.mark.parametrize(("method", "seed"), [("pst", 20), ("pst", 21), ("dlr", 22)])
