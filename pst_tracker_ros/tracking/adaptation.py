@@ -1,5 +1,7 @@
 """What the models and the sets learn from a frame's matches, between detections."""
 
+import math
+
 import numpy as np
 
 from ..appearance.gallery import Gallery
@@ -22,7 +24,7 @@ ADAPT_EVERY = 0.12  # seconds, and twice that while the target is unchanged
 LEAST_ADAPTED, TURNS = 4, 8  # a frame has room for so many targets, or one in so many
 UNCHANGED = 0.9  # strength
 JOIN_EVERY = 0.15  # seconds
-SURVEY_EVERY = 2.0
+SURVEY_EVERY, SURVEYS = 2.0, 8  # seconds for each target, and the most that such a time has room for
 
 
 def turns(models: Models, tracks: Array, eligible: Array, now: float) -> Array:
@@ -44,8 +46,10 @@ def turns(models: Models, tracks: Array, eligible: Array, now: float) -> Array:
 class Adapter:
     def __init__(self, executor: Executor, models: Models, gallery: Gallery, search: Searcher) -> None:
         self._executor, self._models, self._gallery, self._search = executor, models, gallery, search
+        self._surveyed_at = -math.inf
 
     def __call__(self, tracks: Array, lessons: Lessons, frame: Frame, *, surveying: bool) -> None:
+        surveying &= not 0 <= frame.stamp - self._surveyed_at < SURVEY_EVERY / SURVEYS
         for matches, usable in lessons:
             if len(rows := (usable & (matches.presence >= ADAPT)).nonzero()[0]):
                 sure = rows[matches.presence[rows] > JOIN]
@@ -79,7 +83,7 @@ class Adapter:
     def _survey(self, identity: int, patch: Array, tracks: Array, frame: Frame) -> None:
         """Meets a target's look-alikes while it is plain which one it is, for the time when it is not."""
         ids, reported = np.array([identity]), Reported.of(tracks)
-        self._models["surveyed_at"][self._models.slots(ids)] = frame.stamp
+        self._models["surveyed_at"][self._models.slots(ids)] = self._surveyed_at = frame.stamp
         for wide in self._search(ids, patch[None], WIDE_CELLS, frame, reported):
             if overlap(wide.patches[0], patch) > NEIGHBOUR_OVERLAP:
                 self._gallery.add_false_peaks(self._gallery.slots(ids), wide.places, wide.apart)

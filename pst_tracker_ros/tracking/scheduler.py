@@ -20,6 +20,7 @@ from .tracks import CUT, boxes_of, is_reported, patches_of, threats
 NEIGHBOURS = 4
 SAME_BOX_OVERLAP = 0.8
 TAKEOVER = 2  # times the threat of the track whose model it takes
+REFRESH_EVERY = 0.06  # seconds, among all targets, so that a quick camera does not multiply the work
 LONGEST_WAIT = 9  # seconds, past which waiting adds nothing to a track's claim
 
 
@@ -49,6 +50,7 @@ class UpdateScheduler:
         # The age of a missing model is past any limit.
         waiting = ages >= np.where(detected, recipe.relearn_seconds, recipe.self_update_seconds)
         waiting &= tracks["seen"] & is_reported(tracks) & among
+        waiting &= ~modelled | (np.abs(ages).min(initial=math.inf) >= REFRESH_EVERY)
         if waiting.any() or len(models) > config.max_models:
             waiting &= visible_share(boxes_of(tracks), frame.picture.size) >= CUT
             threat = threats(tracks, frame.picture.size)

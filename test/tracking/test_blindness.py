@@ -125,13 +125,13 @@ def test_other_classes_are_named_until_a_chosen_one_comes(new_stage):
 def test_a_backbone_that_fails_is_blindness_and_costs_no_id(new_stage, monkeypatch, fault):
     broken, construct = [], Backbone.__init__
 
-    def breakable(backbone, network):
+    def breakable(backbone, network, *batch):
         def run(pictures):
             if broken and fault == "raises":
                 raise RuntimeError("out of memory")
             return network(pictures) * (fault if broken else 1)
 
-        construct(backbone, run)
+        construct(backbone, run, *batch)
 
     monkeypatch.setattr(Backbone, "__init__", breakable)
     stage = new_stage()

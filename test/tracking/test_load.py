@@ -12,6 +12,7 @@ from pst_tracker_ros.appearance.window import CELLS, TIGHT_CELLS, WIDE_CELLS, Wi
 from pst_tracker_ros.limits import MAX_DETECTIONS, MAX_TRACKS
 from pst_tracker_ros.tracking.adaptation import turns
 from pst_tracker_ros.tracking.executor import Executor
+from pst_tracker_ros.tracking.scheduler import REFRESH_EVERY
 
 SIZE = (480, 300)
 
@@ -51,6 +52,16 @@ def test_relearning_is_rationed_too(new_stage):
     stage.play(crowd(6), 1.6, True)
     assert len(stage.model_updates) > 6
     assert max(Counter(stage.model_updates).values()) == 1
+
+
+def test_a_quicker_camera_brings_no_more_refreshes_or_surveys(new_stage, looks):
+    stage, scene = new_stage(SIZE, rate=60, lessons_per_frame=30), crowd(30)
+    stage.play(scene, 0.45, True)
+    learned = len(stage.model_updates)
+    looks.clear()
+    stage.play(scene, 0.5, True)
+    assert 0 < len(stage.model_updates) - learned <= 0.5 / REFRESH_EVERY
+    assert 0 < [cells for cells, _ in looks].count(WIDE_CELLS) <= 2
 
 
 @pytest.mark.parametrize(
