@@ -75,7 +75,8 @@ def _with_everything(case: Case, frames: int, scratch: Path) -> list[str]:
         for frame in there_and_back(clip(case.load), frames):
             writer.write(frame.image)
     sizes = dict(zip(("image_width", "image_height"), camera.size, strict=True))
-    calibration.write_text(json.dumps(sizes | {"camera_matrix": {"data": np.ravel(camera.matrix).tolist()}}))
+    lens = {"camera_matrix": np.ravel(camera.matrix).tolist(), "distortion_coefficients": [0] * 5}
+    calibration.write_text(json.dumps(sizes | {name: {"data": data} for name, data in lens.items()}))
     height = camera.position[2]
     return [str(video), f"--camera={calibration}", f"--set=camera_z={height}", f"--video={scratch}/out.mp4"]
 

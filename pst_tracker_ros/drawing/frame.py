@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from ..geometry.boxes import Array
 from ..objects import Track, Vehicle
@@ -53,6 +55,16 @@ def draw_tracks(
             spare -= plates.write(caption(track), corners, threat_colour(track), PAPER)
             plates.taken.append((left + 1, top + 1, width - 2, height - 2))  # a further one must not cover it
     return canvas
+
+
+def shrunk(image: Array, tracks: Sequence[Track], longest: int) -> tuple[Array, Sequence[Track]]:
+    """A picture with no side longer than this, and the tracks with their boxes in it."""
+    if (scale := longest / max(image.shape[:2])) >= 1:
+        return image, tracks
+    size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
+    boxes = (scale * np.array([track.box for track in tracks])).tolist()
+    moved = [replace(track, box=tuple(box)) for track, box in zip(tracks, boxes, strict=True)]
+    return cv2.resize(image, size), moved
 
 
 def _urgency(track: Track) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from ..drawing import draw_tracks, title
+from ..drawing import draw_tracks, shrunk, title
 from ..geometry.boxes import Array
 from ..messages.bodies import objects_message
 from ..messages.common import stamp_seconds
@@ -20,6 +20,8 @@ from ..objects import Problem, Track
 from ..tracking.tracker import Tracker
 from .messages import image_message, make
 from .parameters import Parameters
+
+PICTURE_SIDE = 1920  # pixels at most: to draw and publish a 4K picture would cost the node two frames
 
 
 class Outputs:
@@ -56,7 +58,7 @@ class Outputs:
         if not self._debug_image.get_subscription_count():
             return False
         text = title(number, stamp_seconds(header.stamp))
-        drawn = draw_tracks(image, tracks, text, tracker.vehicle, tracker.blindness)
+        drawn = draw_tracks(*shrunk(image, tracks, PICTURE_SIDE), text, tracker.vehicle, tracker.blindness)
         self._debug_image.publish(image_message(header, drawn))
         return True
 

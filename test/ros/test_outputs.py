@@ -8,6 +8,7 @@ from diagnostic_msgs.srv import AddDiagnostics
 from std_srvs.srv import Trigger
 
 from pst_tracker_ros import Config, Tracker
+from pst_tracker_ros.drawing.style import threat_colour
 from pst_tracker_ros.messages.detectors import read_detections
 from pst_tracker_ros.messages.encodings import decode_image
 from pst_tracker_ros.messages.kinematics import read_kinematics
@@ -134,3 +135,18 @@ def test_targets_outlast_the_detectors_silence_until_a_service_ends_them(start):
     rig.player.detections.publish(boxes(frames[21], []))
     rig.step(frames[21])
     assert rig.answer(frames[21]) == []
+
+
+def test_the_debug_image_of_a_large_camera_is_shrunk_with_its_boxes(start):
+    rig, frames = start(), drive(duration=0.2, size=(2560, 400))
+    rig.send(frames[0])
+    rig.player.detections.publish(boxes(frames[0]))
+    rig.answer(frames[0])
+    rig.step(frames[1])
+
+    rig.counted(frames_drawn=2)
+    drawn = decode_image(rig.pictures[nanoseconds(frames[1])])
+    assert drawn.shape == (300, 1920, 3)
+    track = rig.answer(frames[1])[0]
+    left, top, _, height = (round(0.75 * part) for part in track.box)
+    assert (drawn[top : top + height, left] == threat_colour(track)).all()
