@@ -16,7 +16,7 @@ from .weights import PUBLISHED, exported_trunk, stored_weights
 STRIDE = 8
 PROBED_SIDES = (105, 313)  # far enough apart to tell a trunk's stride
 MOST_CHANNELS = 128  # that OpenCV 5 can pool in one call
-CPU_BATCH = 3  # windows: enough to spread the cost of a call, and few enough for threads to share a crowd
+CPU_BATCH = 2  # windows: it spreads the cost of a call, and lets threads share as few as three targets
 LARGEST_FEATURE = 1e15  # whose square, summed over a window, a float32 still holds
 
 Network = Callable[[Array], Array]

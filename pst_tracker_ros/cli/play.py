@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from ..memory import reuse_large_allocations
 from . import options
 from .groups import with_groups
 
@@ -42,6 +41,7 @@ def play(
 
     require_ros()
 
+    from ..memory import reuse_large_allocations
     from ..recordings.recording import open_recording
     from ..recordings.replay import schedule
     from ..ros.environment import large_image_environment

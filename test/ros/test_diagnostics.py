@@ -123,8 +123,8 @@ def test_a_message_that_cannot_be_read_is_named_and_the_road_is_not_called_clear
 def test_a_backbone_that_fails_is_named_and_no_frame_is_answered_until_it_works(start, monkeypatch):
     broken, construct = [], Backbone.__init__
 
-    def breakable(backbone, network):
-        construct(backbone, lambda pictures: network(pictures) * (np.nan if broken else 1))
+    def breakable(backbone, network, *batch):
+        construct(backbone, lambda pictures: network(pictures) * (np.nan if broken else 1), *batch)
 
     monkeypatch.setattr(Backbone, "__init__", breakable)
     rig, frames = start(), drive()
