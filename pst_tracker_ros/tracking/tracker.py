@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from ..appearance.backbone import load_backbone
 from ..appearance.recipe import Recipe, recipe_for
@@ -45,7 +46,8 @@ class Tracker:
         reuse_freed_memory()
         self.counts: Counter[str] = Counter()
         """How many Problems there have been of each kind."""
-        self._on_problem = on_problem or (lambda problem: logger.warning("%s", problem.message))
+        # Not a method: parts that referred back to the tracker would keep a dropped one's memory.
+        self._report = partial(_report, self.counts, on_problem or _log)
         self._executor = Executor(load_backbone(config), config.threads, self._report)
         self._ego, self._surroundings = Ego(config), Surroundings()
         recipe = recipe or recipe_for(config)
@@ -205,6 +207,11 @@ class Tracker:
             self._report("detector_silent", f"{silence}; the tracks go on, but new targets go unseen")
         self._detector_silent = bool(silence)
 
-    def _report(self, kind: str, message: str) -> None:
-        self.counts[kind] += 1
-        self._on_problem(Problem(kind, message))
+
+def _report(counts: Counter[str], on_problem: Callable[[Problem], None], kind: str, message: str) -> None:
+    counts[kind] += 1
+    on_problem(Problem(kind, message))
+
+
+def _log(problem: Problem) -> None:
+    logger.warning("%s", problem.message)

@@ -199,3 +199,17 @@ def test_memory_is_flat_while_one_target_stays_and_others_come_and_go(new_stage,
         tracemalloc.stop()
     assert later - settled < 30_000
     assert sum(stage.tracker.census().values()) <= 4
+
+
+def test_a_dropped_tracker_is_freed_without_waiting_for_the_collector():
+    image = np.random.default_rng(0).integers(0, 256, (150, 200, 3), np.uint8)
+    tracker = Tracker(Config())
+    tracker.update(image, 0, [Detection((70, 30, 44, 36))])
+    tracker.update(np.roll(image, 1, 1), 0.1)
+    models = weakref.ref(tracker._manager._models)
+    gc.disable()
+    try:
+        del tracker
+        assert models() is None
+    finally:
+        gc.enable()
