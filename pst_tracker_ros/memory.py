@@ -6,7 +6,7 @@ import platform
 import numpy as np
 
 IS_GLIBC = platform.libc_ver()[0] == "glibc"
-LARGEST_REUSED = 31 * 2**20  # bytes: a 4K frame, and just under the most that glibc allows
+LARGEST_REUSED = 32 * 2**20  # bytes: the most that glibc allows, which holds a 4K frame of four channels
 MOST_KEPT = 256 * 2**20  # freed bytes that an executable keeps
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
@@ -17,7 +17,7 @@ def reuse_freed_memory() -> None:
     glibc reuses blocks up to the largest size that it has seen freed: see M_MMAP_THRESHOLD in mallopt(3).
     This one is never written to, so it takes no memory, and other allocators ignore it.
     """
-    np.empty(LARGEST_REUSED, np.uint8)
+    np.empty(LARGEST_REUSED - 2**20, np.uint8)  # one that reaches the limit does not count
 
 
 def reuse_large_allocations() -> None:
