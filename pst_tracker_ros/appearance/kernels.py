@@ -9,17 +9,18 @@ from ..geometry.boxes import Array
 
 @dataclass(frozen=True)
 class Sets:
-    """Each set's mean, and its covariance: a ridge times the identity, plus CᵀC for a few components C."""
+    """Each set's mean, and its covariance in the two forms that the distances need."""
 
     means: Array
-    ridges: Array
-    components: Array
-    """Sets × components × features. Those of one set are orthogonal."""
+    logarithms: Array
+    whiteners: Array
+    """The matrices A for which AAᵀ inverts a covariance."""
 
-    @property
-    def variances(self) -> Array:
-        """Along the components, without the ridge."""
-        return squared_lengths(self.components)
+    @classmethod
+    def of(cls, means: Array, covariances: Array) -> "Sets":
+        values, vectors = np.linalg.eigh(covariances)
+        logarithms = vectors * np.log(values)[:, None] @ vectors.swapaxes(1, 2)
+        return cls(means, logarithms, vectors / np.sqrt(values)[:, None])
 
 
 def squared_lengths(rows: Array) -> Array:
@@ -32,24 +33,15 @@ def squared_euclidean(points: Array, others: Array) -> Array:
 
 
 def squared_log_euclidean(sets: Sets) -> Array:
-    """Eq. 1, for every pair of sets. A logarithm is that of the ridge times the identity, plus LᵀL."""
-    (count, rank, features), levels = sets.components.shape, np.log(sets.ridges.astype(float))
-    variances = sets.variances + 1e-30
-    excess = np.log1p(variances / sets.ridges[:, None])
-    roots = (sets.components * np.sqrt(excess / variances)[..., None]).reshape(-1, features)
-    shared = np.square(roots @ roots.T, dtype=float).reshape(count, rank, count, rank).sum((1, 3))
-    traces, own = excess.sum(1), shared.diagonal()
-    apart = levels[:, None] - levels
-    return abs(apart * (features * apart + 2 * (traces[:, None] - traces)) + own[:, None] + own - 2 * shared)
+    """Eq. 1, for every pair of sets."""
+    flat = sets.logarithms.reshape(len(sets.means), -1)
+    flat = flat - flat.mean(0)  # what all sets share would swamp their differences in float32
+    return squared_euclidean(flat, flat)
 
 
 def squared_mahalanobis(points: Array, sets: Sets) -> Array:
-    """Eq. 2, from every point to every set, with the inverse by Woodbury."""
-    count, rank, features = sets.components.shape
-    along = (points @ sets.components.reshape(-1, features).T).reshape(-1, count, rank)
-    along -= (sets.components @ sets.means[..., None])[..., 0]
-    explained = (along**2 / (sets.variances + sets.ridges[:, None])).sum(2)
-    return abs(squared_euclidean(points, sets.means) - explained) / sets.ridges
+    """Eq. 2, from every point to every set."""
+    return squared_lengths((points - sets.means[:, None]) @ sets.whiteners).T
 
 
 def kernel_width(squared_distances: Array) -> float:

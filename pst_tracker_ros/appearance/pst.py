@@ -15,7 +15,7 @@ from .kernels import (
     unit_rows,
 )
 from .metric import alternate, balanced_pairs, common_space, neighbour_laplacian
-from .sets import TARGET_SETS, make_sets
+from .sets import TARGET_SETS, make_sets, principal_axes
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class PointKernel:
 
 @dataclass(frozen=True)
 class PointToSet:
+    axes: Array
     kernel: PointKernel
     point_map: Array
     """Wx."""
@@ -44,7 +45,7 @@ class PointToSet:
 
     def embed(self, candidates: Array) -> Array:
         """Eq. 19."""
-        return self.kernel(candidates) @ self.point_map
+        return self.kernel(candidates @ self.axes) @ self.point_map
 
     def distances(self, candidates: Array) -> Array:
         """Eq. 21, as a mean over the target sets."""
@@ -60,7 +61,8 @@ def learn_point_to_set(
     neighbours: bool = False,
     alternations: int = 0,
 ) -> PointToSet:
-    sets = make_sets(targets, background, rng)
+    axes = principal_axes(targets, background)
+    sets = make_sets(targets @ axes, background @ axes, rng)
     kernel = PointKernel(
         sets,
         kernel_width(squared_euclidean(sets.means, sets.means)),
@@ -75,7 +77,7 @@ def learn_point_to_set(
             point_vectors, set_vectors, set_map, laplacians, balanced_pairs(count), alternations
         )
     target_sets = unit_rows(set_vectors.T[:TARGET_SETS] @ set_map)
-    return PointToSet(kernel, point_map.astype(targets.dtype), target_sets.astype(targets.dtype))
+    return PointToSet(axes, kernel, point_map.astype(targets.dtype), target_sets.astype(targets.dtype))
 
 
 def training_vectors(kernel: PointKernel) -> tuple[Array, Array]:

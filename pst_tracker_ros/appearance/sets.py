@@ -1,16 +1,26 @@
-"""From samples to sets: K-means (Eq. 3), and means and covariances (Eq. 4)."""
+"""From samples to sets: principal axes, K-means (Eq. 3), and means and covariances (Eq. 4)."""
 
 import numpy as np
 
 from ..geometry.boxes import Array
-from .kernels import Sets, squared_lengths
+from .kernels import Sets, squared_lengths, unit_rows
 from .scatter import leading_components
 
 TARGET_SETS = 7
 BACKGROUND_SETS = 20
 ROUNDS = 6  # of K-means
 RIDGE = 0.05  # of a covariance's trace: a set has fewer samples than a full-rank covariance needs
-RANK = 16  # of a covariance beside its ridge, which at most twenty directions can exceed
+AXES = 64
+
+
+def principal_axes(targets: Array, background: Array) -> Array:
+    """Features × axes.
+
+    A later frame differs from the first in directions that no sample spans. Left in, they would add to each
+    Mahalanobis distance by that set's ridge, and drown what the sets have learned.
+    """
+    samples = np.concatenate([targets, background[::5]])  # or the many background samples would decide alone
+    return unit_rows(leading_components(samples - samples.mean(0), AXES)[0]).T
 
 
 def cluster(samples: Array, count: int, rng: np.random.Generator) -> list[Array]:
@@ -31,13 +41,8 @@ def make_sets(targets: Array, background: Array, rng: np.random.Generator) -> Se
     """The target sets, followed by the background sets."""
     groups = cluster(targets, TARGET_SETS, rng) + cluster(background, BACKGROUND_SETS, rng)
     means = np.array([group.mean(0) for group in groups])
-    components, traces = (
-        np.zeros((len(groups), RANK, means.shape[1]), means.dtype),
-        np.zeros_like(means[:, 0]),
-    )
-    for index, offsets in enumerate(groups):
-        offsets -= means[index]
-        found = leading_components(offsets, RANK)[0] * len(offsets) ** -0.5
-        components[index, : len(found)], traces[index] = found, np.vdot(offsets, offsets) / len(offsets)
+    offsets = [group - mean for group, mean in zip(groups, means, strict=True)]
+    covariances = np.array([offset.T @ offset / len(offset) for offset in offsets])
+    traces = np.trace(covariances, axis1=1, axis2=2)
     ridges = RIDGE * (traces + 0.1 * traces.mean()) + 1e-9  # a set of one sample has no trace of its own
-    return Sets(means, ridges, components)
+    return Sets.of(means, covariances + ridges[:, None, None] * np.eye(means.shape[1], dtype=means.dtype))

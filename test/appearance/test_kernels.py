@@ -28,10 +28,7 @@ def moments(rng):
 
 
 def sets_of(moments, dtype):
-    means, covariances = moments
-    values, vectors = np.linalg.eigh(covariances)
-    components = (vectors * np.sqrt(np.maximum(values - RIDGES[:, None], 0))[:, None]).swapaxes(1, 2)
-    return Sets(*(part.astype(dtype) for part in (means, RIDGES, components[:, -8:])))
+    return Sets.of(*(part.astype(dtype) for part in moments))
 
 
 def test_euclidean_distances(rng):

@@ -2,15 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import null_space
 from scipy.spatial.distance import cdist
 
 from pst_tracker_ros import Config
-from pst_tracker_ros.appearance.kernels import unit_rows
 from pst_tracker_ros.appearance.metric import alternate, balanced_pairs, common_space, neighbour_laplacian
 from pst_tracker_ros.appearance.proposals import PAPER_CANDIDATES, GaussianProposer
 from pst_tracker_ros.appearance.pst import learn_point_to_set, training_vectors
 from pst_tracker_ros.appearance.recipe import at_last_box, recipe_for
-from pst_tracker_ros.appearance.scatter import leading_components
 
 SETS = 27
 
@@ -49,11 +48,14 @@ def test_so_does_each_form_of_the_papers_model(lesson, rng, options):
     assert ordered_rightly(model, *lesson(seed=1)) > 0.9
 
 
-def test_the_common_space_has_not_collapsed(lesson, rng):
+def test_what_no_sample_spans_does_not_change_a_distance(model, lesson):
     samples = np.concatenate(lesson())
-    axes = unit_rows(leading_components(samples - samples.mean(0), 32)[0]).T  # few, for so few samples
-    model = learn_point_to_set(*(part @ axes for part in lesson()), rng)
-    candidates = np.concatenate(lesson(seed=1)) @ axes
+    novel = null_space(samples - samples.mean(0))[:, 0].astype(np.float32)
+    assert model.distances(samples + 0.5 * novel) == pytest.approx(model.distances(samples), abs=1e-3)
+
+
+def test_the_common_space_has_not_collapsed(model, lesson):
+    candidates = np.concatenate(lesson(seed=1))
     spreads = np.linalg.svd(model.embed(candidates), compute_uv=False)
     assert np.count_nonzero(spreads > 1e-3 * spreads[0]) > 20
     assert dimensions(model.embed(candidates)) > 1.5
@@ -108,7 +110,7 @@ def test_the_published_recipe_has_the_papers_numbers(lesson):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("method", ["pst", "dlr"])
+@pytest.mark.parametrize("method", ["pst", "pst-paper", "dlr"])
 @pytest.mark.parametrize("value", [0, 0.03])
 def test_a_target_with_no_texture_gives_finite_distances(lesson, rng, method, value):
     targets, background = lesson(method)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.linalg import subspace_angles
+from scipy.linalg import expm, subspace_angles
 from scipy.spatial.distance import cdist
 
 from pst_tracker_ros.appearance.scatter import leading_components
@@ -46,8 +46,9 @@ def test_a_set_is_the_mean_and_covariance_of_its_samples(rng):
     sets, again = make_sets(targets, background, np.random.default_rng(1)), np.random.default_rng(1)
     groups = cluster(targets, TARGET_SETS, again) + cluster(background, BACKGROUND_SETS, again)
     assert (sets.means[:, 0] > 0).tolist() == [True] * 7 + [False] * 20
-    for mean, ridge, components, group in zip(sets.means, sets.ridges, sets.components, groups, strict=True):
+    for mean, logarithm, group in zip(sets.means, sets.logarithms, groups, strict=True):
         covariance = np.cov(group.T, bias=True)
+        ridge = expm(logarithm) - covariance
         assert mean == pytest.approx(group.mean(0), abs=1e-4)
-        assert components.T @ components == pytest.approx(covariance, abs=1e-4)
-        assert 0 < ridge < 0.1 * np.trace(covariance)
+        assert ridge == pytest.approx(ridge[0, 0] * np.eye(4), abs=1e-4)
+        assert 0 < ridge[0, 0] < 0.1 * np.trace(covariance)
